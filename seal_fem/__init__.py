@@ -13,6 +13,7 @@ _EXPORTS = {
     "fatigue": ("fit_fatigue",),
     "fitting.dma": ("fit_dma",),
     "fitting.hyperelastic": ("fit_hyperelastic",),
+    "geometry.backups": ("BackupRing",),
     "geometry.glands": ("Plates", "FaceGland", "RodGland", "PistonGland"),
     "geometry.rings": (
         "ORing",

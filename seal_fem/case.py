@@ -7,8 +7,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from seal_fem.errors import InputError
+from seal_fem.geometry.backups import BackupRing
 from seal_fem.geometry.glands import Gland, Plates
-from seal_fem.geometry.layout import Layout
+from seal_fem.geometry.layout import Layout, Side
 from seal_fem.geometry.rings import Cylinder, Ring
 from seal_fem.geometry.service import Service
 from seal_fem.inputs import Document, Input
@@ -71,6 +72,7 @@ class Case(Document):
     title: str = ""
     ring: Ring
     gland: Gland
+    backup: BackupRing | None = None
     steps: tuple[Step, ...] = Field(default=(Install(),), max_length=MAX_STEPS)
     thermal: Thermal = Thermal()
     service: Service = Service()
@@ -81,7 +83,20 @@ class Case(Document):
     @property
     def layout(self) -> Layout:
         """The section and walls that the drawing gives, at the middle of its tolerances."""
-        return self.gland.layout(self.ring.section)
+        layout = self.gland.layout(self.ring.section)
+        return self.backup.placed(layout, self.backup_sides) if self.backup else layout
+
+    @property
+    def backup_sides(self) -> tuple[Side, ...]:
+        """Where back-up rings lie, inside first: as stated, or else away from each pressure."""
+        if self.backup is None:
+            return ()
+        if self.backup.side:
+            return ("inside", "outside") if self.backup.side == "both" else (self.backup.side,)
+        steps = [step for step in self.steps if isinstance(step, Pressurize)]
+        sources = {step.side for step in [s for s in steps if s.pressure] or steps} or {"inside"}
+        away: dict[Side, Side] = {"outside": "inside", "inside": "outside"}
+        return tuple(side for source, side in away.items() if source in sources)
 
     @property
     def step_names(self) -> tuple[str, ...]:
@@ -98,8 +113,9 @@ class Case(Document):
         """Raise `InputError` for a drawing that `check` can judge but no solve can represent."""
         layout = self.layout
         if layout.fill is not None and layout.fill >= 1:
+            room = "the room beside its back-up rings" if self.backup else "the gland"
             raise InputError(
-                f"gland: the ring fills {layout.fill:.0%} of the gland, and rubber does not "
+                f"gland: the ring fills {layout.fill:.0%} of {room}, and rubber does not "
                 "compress; widen or deepen the groove"
             )
         if layout.squeeze > MAX_SQUEEZE:
@@ -122,9 +138,14 @@ class Case(Document):
         if isinstance(self.ring, Cylinder) and not isinstance(self.gland, Plates):
             raise ValueError('gland: a cylinder stands between plates; write kind = "plates"')
         try:
-            self.gland.layout(self.ring.section)
+            layout = self.gland.layout(self.ring.section)
         except InputError as error:
             raise ValueError(f"gland: {error}") from None
+        try:
+            if self.backup:
+                self.backup.placed(layout, self.backup_sides)
+        except InputError as error:
+            raise ValueError(f"backup: {error}") from None
         return self
 
     @model_validator(mode="after")

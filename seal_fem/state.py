@@ -1,7 +1,7 @@
 """One solved state of a ring, as plain arrays."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -47,6 +47,7 @@ class State:
         boundary: The nodes of the surface, anticlockwise.
         exposure: For each of those, `FLUID`, `CONTACT` or `VENTED`.
         walls: By name.
+        backups: The state of each back-up ring, by its side.
     """
 
     figures: dict[str, Any]
@@ -57,6 +58,7 @@ class State:
     boundary: Array
     exposure: Array
     walls: dict[str, WallContact]
+    backups: dict[str, "State"] = field(default_factory=dict)
 
     @property
     def deformed(self) -> Array:
@@ -74,6 +76,8 @@ class State:
         arrays |= {f"fields/{name}": values for name, values in self.fields.items()}
         for wall, contact in self.walls.items():
             arrays |= {f"walls/{wall}/{name}": values for name, values in vars(contact).items()}
+        for side, backup in self.backups.items():
+            arrays |= {f"backups/{side}/{path}": a for path, a in backup.to_arrays().items()}
         return arrays
 
     @classmethod
@@ -83,6 +87,10 @@ class State:
             figures=figures,
             fields=under("fields", arrays),
             walls={w: WallContact(**under(f"walls/{w}", arrays)) for w in figures["walls"]},
+            backups={
+                side: cls.from_arrays(own, under(f"backups/{side}", arrays))
+                for side, own in figures.get("backups", {}).items()
+            },
             **{name: arrays[name] for name in _OWN_ARRAYS},
         )
 

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from seal_fem.arrays import Array
-from seal_fem.geometry.outline import Outline
+from seal_fem.geometry.outline import Outline, Piece
 
 type Part = Literal["counterface", "housing"]
 type Side = Literal["inside", "outside"]
@@ -26,6 +26,10 @@ class Frame:
     def place(self, outline: Outline) -> Outline:
         """Map an outline drawn in (along, up) to (r, z)."""
         return outline.moved(self.origin, np.column_stack([self.along, self.up]))
+
+    def unplace(self, outline: Outline) -> Outline:
+        """Map an outline in (r, z) to (along, up)."""
+        return outline.moved(-self.origin).moved((0, 0), np.array([self.along, self.up]))
 
     def local(self, points: Array) -> Array:
         """Map points in (r, z) to (along, up)."""
@@ -54,6 +58,25 @@ class Wall:
 
 
 @dataclass(frozen=True)
+class Backup:
+    """A back-up ring in its installed place, where it is free of stress.
+
+    Attributes:
+        side: The side of the groove that it lies against.
+        section: In (r, z), anticlockwise.
+        face: The index of the piece of `section` that faces the seal.
+        intrusion: How far it reaches toward the seal from the plane of that side of the mouth.
+        friction: The Coulomb coefficient against the metal and the seal.
+    """
+
+    side: Side
+    section: Outline
+    face: int
+    intrusion: float
+    friction: float
+
+
+@dataclass(frozen=True)
 class Layout:
     """A ring in its gland.
 
@@ -69,6 +92,7 @@ class Layout:
         flare: How much further out each side of the groove lies at its bottom than at its mouth.
         dimensions: Those dimensions that a sketch should show, in mm by name.
         drawn_cavity: The space in a groove that has an outline of its own, in (r, z).
+        backups: The back-up rings, the inside one first.
     """
 
     section: Outline
@@ -82,6 +106,7 @@ class Layout:
     flare: float = 0.0
     dimensions: dict[str, float] = field(default_factory=dict)
     drawn_cavity: Outline | None = None
+    backups: tuple[Backup, ...] = ()
 
     @property
     def radial(self) -> bool:
@@ -95,20 +120,32 @@ class Layout:
 
     @property
     def fill(self) -> float | None:
-        """The ring's volume over the gland's, between the sides of the groove."""
+        """The ring's volume over that of the room which the gland leaves it."""
         if self.mouth is None:
             return None
         return self.section.revolved_volume / self.cavity.revolved_volume
 
     @property
     def cavity(self) -> Outline:
-        """The gland as handbooks take it, without its radii, unless its outline is drawn."""
+        """The room for the seal: up to any back-up rings, and without the groove's radii.
+
+        Handbooks take it so. A groove whose outline is drawn keeps its radii.
+        """
         if self.drawn_cavity is not None:
             return self.drawn_cavity
         assert self.mouth is not None
         (left, right), top, flare = self.mouth, self.height, self.flare
-        corners = [(left - flare, 0), (right + flare, 0), (right, top), (left, top)]
-        return self.frame.place(Outline.rounded(corners))
+        ends = {
+            "inside": Piece((left, top), (left - flare, 0.0)),
+            "outside": Piece((right + flare, 0.0), (right, top)),
+        }
+        for backup in self.backups:
+            face = Outline((backup.section.pieces[backup.face],))
+            ends[backup.side] = self.frame.unplace(face).reversed().pieces[0]
+        down, up = ends.values()
+        return self.frame.place(
+            Outline((Piece(down.end, up.start), up, Piece(up.end, down.start), down))
+        )
 
     def toward_low_pressure(self, side: Side) -> Array:
         """Return the direction in which fluid from `side` pushes the ring."""

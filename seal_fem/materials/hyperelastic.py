@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Annotated, Any, Literal, Protocol, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -15,6 +15,7 @@ from seal_fem.units import Modulus, Number, Temperature, Unit, limits
 
 # With no range on the card, a law must be stable this far: 30 % squeeze gets there.
 USUAL_STRETCH = 1.5
+_STIFFNESSES = ("c10", "c01", "c20", "c30", "youngs_modulus", "yield_stress", "hardening_modulus")
 
 
 class Distortion(Protocol):
@@ -63,8 +64,13 @@ class ModulusFactor(Input):
 class HyperelasticLaw(Block):
     """An isochoric strain energy in MPa, with a bulk modulus."""
 
-    bulk_modulus: Annotated[float, Unit("MPa", "2000 MPa", 0, 1e7, positive=True)] = 2000.0
     modulus_factors: tuple[ModulusFactor, ...] = ()
+
+    if TYPE_CHECKING:  # A field of some laws, and derived in others.
+
+        @property
+        def bulk_modulus(self) -> float:
+            """In MPa."""
 
     @property
     def constants(self) -> tuple[float, ...]:
@@ -78,7 +84,7 @@ class HyperelasticLaw(Block):
 
     def scaled(self, factor: float) -> Self:
         """Return the same law, `factor` times as stiff in shear."""
-        moduli = [name for name in ("c10", "c01", "c20", "c30") if hasattr(self, name)]
+        moduli = [name for name in _STIFFNESSES if hasattr(self, name)]
         return self.model_copy(update={name: factor * getattr(self, name) for name in moduli})
 
     @classmethod
@@ -126,11 +132,6 @@ class HyperelasticLaw(Block):
                 f"these constants are unstable: their shear modulus is {shear:.3g} MPa; "
                 "check their signs, or fit them with `seal-fem fit hyperelastic`"
             )
-        if self.bulk_modulus < 10 * shear:
-            raise ValueError(
-                f"bulk_modulus {self.bulk_modulus:g} MPa is under ten shear moduli "
-                f"({shear:.3g} MPa), which is no rubber; check the units (2000 MPa is usual)"
-            )
         reach = USUAL_STRETCH if self.valid.stretch is None else limits(self.valid.stretch)[1]
         strains = tension_mode_strains(reach)
         unstable = ~(self.least_stiffness(strains, self.constants) > 0)
@@ -154,7 +155,23 @@ def tension_mode_strains(greatest_stretch: float) -> Array:
     return np.linspace(0, np.log(max(greatest_stretch, 1.0)), 25)[:, None, None] * modes
 
 
-class NeoHooke(HyperelasticLaw):
+class RubberLaw(HyperelasticLaw):
+    """A law for rubber, which is nearly incompressible."""
+
+    bulk_modulus: Annotated[float, Unit("MPa", "2000 MPa", 0, 1e7, positive=True)] = 2000.0
+
+    @model_validator(mode="after")
+    def _nearly_incompressible(self) -> Self:
+        if self.bulk_modulus < 10 * self.shear_modulus:
+            raise ValueError(
+                f"bulk_modulus {self.bulk_modulus:g} MPa is under ten shear moduli "
+                f"({self.shear_modulus:.3g} MPa), which is no rubber; check the units "
+                "(2000 MPa is usual)"
+            )
+        return self
+
+
+class NeoHooke(RubberLaw):
     """W = c10 (I1 - 3)."""
 
     model: Literal["neo-hooke"] = "neo-hooke"
@@ -171,7 +188,7 @@ class NeoHooke(HyperelasticLaw):
         return constants[0] * (distortion.i1 - 3)
 
 
-class MooneyRivlin(HyperelasticLaw):
+class MooneyRivlin(RubberLaw):
     """W = c10 (I1 - 3) + c01 (I2 - 3)."""
 
     model: Literal["mooney-rivlin"] = "mooney-rivlin"
@@ -189,7 +206,7 @@ class MooneyRivlin(HyperelasticLaw):
         return constants[0] * (distortion.i1 - 3) + constants[1] * (distortion.i2 - 3)
 
 
-class Yeoh(HyperelasticLaw):
+class Yeoh(RubberLaw):
     """W = c10 (I1 - 3) + c20 (I1 - 3)² + c30 (I1 - 3)³."""
 
     model: Literal["yeoh"] = "yeoh"
@@ -209,7 +226,7 @@ class Yeoh(HyperelasticLaw):
         return excess * (constants[0] + excess * (constants[1] + excess * constants[2]))
 
 
-class Ogden(HyperelasticLaw):
+class Ogden(RubberLaw):
     """W = Σ 2 μ/α² (λ1^α + λ2^α + λ3^α - 3), Abaqus's convention: the shear modulus is Σ μ.
 
     Ogden's own μ, which ANSYS uses, is 2 μ/α.
@@ -237,4 +254,44 @@ class Ogden(HyperelasticLaw):
         return self.model_copy(update={"mu": tuple(factor * mu for mu in self.mu)})
 
 
-Hyperelastic = Annotated[NeoHooke | MooneyRivlin | Yeoh | Ogden, Field(discriminator="model")]
+class Yielding(HyperelasticLaw):
+    """W = h/2 (I1 - 3) + t (√(a² + I1 - 3) - a) with a = t/(G - h): a plastic under rising load.
+
+    In simple shear the stress rises with the slope G, bends over at t, and goes on with the slope
+    h. The constants are given as in a uniaxial test: G = E/(2 (1 + ν)), t = `yield_stress`/√3 and
+    h = `hardening_modulus`/3. This is the deformation theory of plasticity: unloading retraces
+    the curve and leaves no set, and nothing creeps.
+    """
+
+    model: Literal["yielding"] = "yielding"
+    youngs_modulus: Annotated[float, Unit("MPa", "500 MPa", 0, 1e5, positive=True)]
+    poissons_ratio: Annotated[float, Unit("", "0.46", 0.3, 0.499)]
+    yield_stress: Annotated[float, Unit("MPa", "10 MPa", 0, 1e4, positive=True)]
+    hardening_modulus: Annotated[float, Unit("MPa", "20 MPa", 0, 1e5, positive=True)]
+
+    @property
+    def bulk_modulus(self) -> float:
+        """From Young's modulus and Poisson's ratio."""
+        return self.youngs_modulus / (3 * (1 - 2 * self.poissons_ratio))
+
+    @property
+    def constants(self) -> tuple[float, ...]:
+        """(G, t, h)."""
+        if not self.youngs_modulus / 1000 <= self.yield_stress < self.youngs_modulus:
+            raise ValueError("yield_stress must be 0.1 to 100 % of youngs_modulus; check the units")
+        if self.hardening_modulus >= self.youngs_modulus:
+            raise ValueError("hardening_modulus must be under youngs_modulus; check both")
+        shear = self.youngs_modulus / (2 * (1 + self.poissons_ratio))
+        return shear, self.yield_stress / 3**0.5, self.hardening_modulus / 3
+
+    @staticmethod
+    def energy(distortion: Distortion, constants: Sequence[Any]) -> Any:
+        """Return the energy per undeformed volume."""
+        shear, strength, hardening = constants
+        excess, knee = distortion.i1 - 3, strength / (shear - hardening)
+        return hardening / 2 * excess + strength * ((knee**2 + excess) ** 0.5 - knee)
+
+
+Hyperelastic = Annotated[
+    NeoHooke | MooneyRivlin | Yeoh | Ogden | Yielding, Field(discriminator="model")
+]

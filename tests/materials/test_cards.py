@@ -8,7 +8,7 @@ from seal_fem import InputError, load_card
 from seal_fem.cli.app import app
 from seal_fem.materials.card import shipped_cards
 
-GENERIC = [name for name in shipped_cards() if name != "polyurethane"]
+GENERIC = [name for name in shipped_cards() if name not in ("polyurethane", "ptfe")]
 
 
 @pytest.mark.parametrize("name", GENERIC)
