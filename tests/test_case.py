@@ -184,6 +184,6 @@ def test_the_reference_names_every_key_and_its_example_is_a_case():
     page = (Path(__file__).parents[1] / "docs/case.md").read_text(encoding="utf-8")
     case = sf.Case.from_table(tomllib.loads(page.split("```toml")[1].split("```")[0]))
     tables = [sf.Case, sf.ORing, sf.Thermal, sf.Service, sf.Solver, type(case.gland.housing_metal)]
-    tables += [sf.Plates, sf.FaceGland, sf.RodGland, sf.PistonGland]
+    tables += [sf.Plates, sf.FaceGland, sf.RodGland, sf.PistonGland, sf.BackupRing]
     keys = {field.alias or name for table in tables for name, field in table.model_fields.items()}
     assert not {key for key in keys if f"`{key}`" not in page and f".{key}`" not in page}
