@@ -54,7 +54,9 @@ class Response:
 
     After a move dy, each pair's force is
 
-        force - push * gap - stiffness @ dy + drag * d(fluid_force)
+        force - push * gap - stiffness @ dy + drag * d(fluid_force) + turning @ dn
+
+    where dn is how the normal turns if the other surface deforms.
 
     Attributes:
         violation: How far the present force is from obeying the law.
@@ -67,6 +69,7 @@ class Response:
     push: Array
     stiffness: Array
     drag: Array
+    turning: Array
     violation: Array
     slipping: Array
     braking: Array
@@ -113,11 +116,8 @@ def respond(pairs: Pairs) -> Response:
     friction = limit + slope * (pressing - trial_pressing)
     slip_force = pressing[:, None] * normal + friction[:, None] * direction
     push = hard[:, None] * (normal + (slipping * slope)[:, None] * direction)
-    slip_stiffness = (
-        _outer(push, normal)
-        - np.maximum(pressing, 0.0)[:, None, None] * pairs.bend
-        + _outer(normal, np.einsum("ij,ijk->ik", shear, pairs.bend))
-    )
+    turning = np.maximum(pressing, 0.0)[:, None, None] * identity - _outer(normal, shear)
+    slip_stiffness = _outer(push, normal) - turning @ pairs.bend
     if len(identity) == 3:  # Only there can the direction of slip turn within the wall.
         across = identity - _outer(normal, normal) - _outer(direction, direction)
         ratio = np.minimum(limit / trial_size, 1 - 1 / RIGIDITY)
@@ -130,6 +130,7 @@ def respond(pairs: Pairs) -> Response:
         push=push,
         stiffness=np.where(slipping[:, None, None], slip_stiffness, hard[:, None, None] * identity),
         drag=(slipping * pairs.friction * dry)[:, None] * direction,
+        turning=slipping[:, None, None] * turning,
         violation=np.sqrt(_dot(error, error)),
         slipping=slipping,
         braking=(slipping & (pairs.friction > 0))[:, None] * direction,

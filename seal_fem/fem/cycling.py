@@ -9,7 +9,7 @@ from seal_fem.errors import SolveError
 from seal_fem.fem.equilibrium import Equilibrium
 from seal_fem.fem.model import RingModel
 from seal_fem.fem.stepper import Path, Stepper
-from seal_fem.fem.tractions import wall_forces
+from seal_fem.fem.tractions import part_forces
 
 MAX_STROKES = 60
 REPEAT_FORCE = 0.005  # of the change in force over a stroke
@@ -153,5 +153,5 @@ class Cycle:
 
 
 def _loop_row(model: RingModel, state: Equilibrium) -> list[float]:
-    force = wall_forces(state)[0].sum(axis=0)
+    force = part_forces(state)[0]
     return [*state.loads.offsets[0], *force, state.loads.pressure, model.extrusion(state)]

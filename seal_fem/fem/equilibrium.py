@@ -1,6 +1,7 @@
 """Loads, and the converged states that carry them. Both are immutable, so a cutback is free."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -9,6 +10,17 @@ import numpy as np
 from seal_fem.arrays import Array
 from seal_fem.fem.walls import Proximity
 from seal_fem.geometry.layout import Side
+
+
+def picked(near: Proximity, parts: slice, nodes: slice = slice(None)) -> Proximity:
+    """Return a proximity for some of its parts and nodes."""
+    return Proximity(*(values[parts, nodes] for values in vars(near).values()))
+
+
+def stacked(nears: Sequence[Proximity], *, axis: int) -> Proximity:
+    """Return several proximities as one, with more parts (axis 0) or more nodes (axis 1)."""
+    members = zip(*(vars(near).values() for near in nears), strict=True)
+    return Proximity(*(np.concatenate(values, axis) for values in members))
 
 
 @dataclass(frozen=True)
@@ -60,10 +72,14 @@ class Iterate:
     Attributes:
         unknowns: Displacements and pressures, in the solid's numbering.
         forces: Of each part on each surface node, as (part, node, direction).
+        mutual: Of the rubber or back-up ring that each node touches; None if none can.
+        backups: The same for each back-up ring.
     """
 
     unknowns: Array
     forces: Array
+    mutual: Array | None = field(default=None, kw_only=True)
+    backups: tuple[Self, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -81,6 +97,8 @@ class Equilibrium(Iterate):
         jumped: Whether the ring moved freely on the way, so that the path is no guide onward.
         sealed: Whether a contact on each part holds the fluid back.
         passing: Whether it has converged only as far as a state on the way needs to.
+        facing: To what `mutual` comes from, as one more part.
+        reactions: What answers `mutual`, on the surfaces that it comes from.
     """
 
     loads: Loads
@@ -93,6 +111,8 @@ class Equilibrium(Iterate):
     jumped: bool = False
     sealed: bool = True
     passing: bool = False
+    facing: Proximity | None = None
+    reactions: Array | None = None
 
     @cached_property
     def pressing(self) -> Array:

@@ -6,17 +6,19 @@ import numpy as np
 
 from seal_fem.arrays import Array
 from seal_fem.fem.contact import Pairs, Response, respond
-from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads
+from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads, stacked
+from seal_fem.fem.facing import Facing, Touch, Track
+from seal_fem.fem.surface import Surface
 from seal_fem.fem.system import System
 from seal_fem.fem.walls import Proximity
-
-# In the matrix alone, so that a loose ring has a Newton step; it never enters a residual.
-TETHER = 1e-9
 
 
 @dataclass(frozen=True)
 class Linearisation:
-    """The residual at one iterate, and the contact pairs that are closed in it."""
+    """The residual at one iterate, and the contact pairs that are closed in it.
+
+    Where the seal may `touch` rubber, that counts as one more part, after the walls'.
+    """
 
     positions: Array
     areas: Array
@@ -27,6 +29,19 @@ class Linearisation:
     forces: Array
     residual: Array
     error: float
+    touch: Touch | None
+
+    def relative(self, moves: Array) -> Array:
+        """Return moves of the surface's nodes against each part."""
+        against = np.repeat(moves[None], len(self.forces), axis=0)
+        if self.touch:
+            against[-1] -= self.touch.facing(moves)
+        return against
+
+    @property
+    def mutual(self) -> Array:
+        """Which of the closed pairs are between rubber and rubber."""
+        return self.closed[0] == (len(self.forces) - 1 if self.touch else -1)
 
     @property
     def status(self) -> bytes:
@@ -34,23 +49,58 @@ class Linearisation:
         return np.concatenate([*self.closed, self.contact.slipping]).tobytes()
 
 
+def on_nodes(forces: Array, touch: Touch | None) -> Array:
+    """Return the sum of the parts' forces on each surface node, with any reactions."""
+    return forces.sum(axis=0) + (touch.reactions(forces[-1]) if touch else 0.0)
+
+
 class Increment:
     """From a state to new loads, with `damping` on the surface's movement."""
 
     def __init__(self, system: System, start: Equilibrium, loads: Loads, damping: float) -> None:
         self._of, self._start, self._loads, self._damping = system, start, loads, damping
-        self._wall_moves = loads.offsets - start.loads.offsets
+        self._wall_moves = np.zeros((len(system.friction), loads.offsets.shape[1]))
+        self._wall_moves[: len(loads.offsets)] = loads.offsets - start.loads.offsets
         self._pressures = loads.pressure * start.wet
-        self._drying_forces = system.drying_forces(loads.pressure)
+        self._drying_forces = np.tile(system.drying_forces(loads.pressure), (len(start.forces), 1))
         self._anchors = start.positions + self._wall_moves[start.proximity.wall]
         on_wall = np.abs(start.proximity.gap) < 1e-6 * system.scales.length
         self._bonded = system.walls.bonded[start.proximity.wall] & on_wall
         self._arriving = (start.pressing == 0) & ~self._bonded
+        self._facing: Facing | None = None
+        if tracks := system.tracks(start):
+            self._face(tracks)
+
+    def _face(self, tracks: list[Track]) -> None:
+        """Add rubber as a part. Its anchors are offsets from points that move with it."""
+        start, count = self._start, len(self._start.positions)
+        assert isinstance(self._of.skin, Surface)
+        self._facing = Facing(tracks, self._of.skin, start.positions)
+        touch = self._facing.touch(start.positions)
+        self._carriers = np.zeros((count, count))
+        self._carry(np.arange(count), touch)
+        offsets = start.positions - touch.facing(start.positions)
+        self._anchors = np.vstack([self._anchors, offsets[None]])
+        self._arriving = np.vstack([self._arriving, ~self.opened(start).forces[-1].any(axis=1)])
+        self._bonded = np.vstack([self._bonded, np.zeros(count, bool)])
+        # Fluid stays between two surfaces of rubber, and takes its part of the load.
+        self._drying_forces = np.vstack([self._drying_forces, np.full(count, np.inf)])
+
+    def _carry(self, nodes: Array, touch: Touch) -> None:
+        self._carriers[nodes] = 0.0
+        np.add.at(self._carriers, (nodes[:, None], touch.nodes[nodes]), touch.follows[nodes])
+
+    def opened(self, iterate: Iterate) -> Iterate:
+        """Return an iterate with a force for each of this increment's parts."""
+        if self._facing is None:
+            return iterate
+        mutual = np.zeros_like(iterate.forces[0]) if iterate.mutual is None else iterate.mutual
+        return Iterate(iterate.unknowns, np.vstack([iterate.forces, mutual[None]]))
 
     def linearise(
         self, iterate: Iterate, previous: Linearisation | None = None
     ) -> Linearisation | None:
-        """Evaluate an iterate; return None if it inverts an element."""
+        """Evaluate an `opened` iterate; return None if it inverts an element."""
         of = self._of
         residual = of.solid.internal_forces(iterate.unknowns)
         if not np.isfinite(residual.sum()):
@@ -58,6 +108,8 @@ class Increment:
         positions = of.reference + iterate.unknowns[of.dofs]
         areas = of.skin.vector_areas(positions)
         near = of.walls.near(positions, self._loads.offsets)
+        touch = self._facing.touch(positions) if self._facing else None
+        near = stacked([near, touch.proximity], axis=0) if touch else near
         fluid = self._pressures * np.linalg.norm(areas, axis=1)
         forces = iterate.forces.copy()
         if previous is not None:
@@ -68,23 +120,26 @@ class Increment:
         # A node that exactly touches counts as closed, so that it holds a ring at rest.
         touching = pressing - of.stiffness * near.gap > -1e-12 * of.stiffness
         parts, nodes = closed = np.nonzero(touching | self._bonded)
-        self._land(closed, positions, near, previous)
+        self._land(closed, positions, near, previous, touch)
+        slides = positions - self._anchors
+        if touch:
+            slides[-1] -= self._carriers @ positions
         contact = respond(
             Pairs(
                 force=forces[closed],
                 gap=near.gap[closed],
                 normal=near.normal[closed],
                 bend=near.bend[closed],
-                slide=positions[nodes] - self._anchors[closed],
+                slide=slides[closed],
                 stiffness=of.stiffness[nodes],
-                friction=of.walls.friction[near.wall[closed]],
+                friction=of.friction[near.wall[closed], nodes],
                 bonded=self._bonded[closed],
                 fluid_force=fluid[nodes],
-                drying_force=self._drying_forces[nodes],
+                drying_force=self._drying_forces[closed],
             )
         )
         drift = self._damping * of.stiffness[:, None] * (positions - self._start.positions)
-        residual[of.dofs] += self._pressures[:, None] * areas + drift - forces.sum(axis=0)
+        residual[of.dofs] += self._pressures[:, None] * areas + drift - on_nodes(forces, touch)
 
         violation = np.abs(forces).max(axis=2)
         violation[closed] = contact.violation
@@ -101,6 +156,7 @@ class Increment:
             forces,
             residual,
             unbalanced / stress,
+            touch,
         )
 
     def _land(
@@ -109,6 +165,7 @@ class Increment:
         positions: Array,
         near: Proximity,
         previous: Linearisation | None,
+        touch: Touch | None,
     ) -> None:
         """Anchor each node that has just touched at the point where its path met the wall."""
         landing = np.zeros_like(self._arriving)
@@ -116,20 +173,25 @@ class Increment:
         if previous is not None:
             landing[previous.closed] = False
         if landing.any():
-            nodes = np.nonzero(landing)[1]
-            path = positions[nodes] - self._start.positions[nodes]
-            path -= self._wall_moves[near.wall[landing]]
+            moves = positions - self._start.positions
+            paths = moves - self._wall_moves[near.wall]
+            places = np.repeat(positions[None], len(paths), axis=0)
+            if touch:
+                self._carry(np.flatnonzero(landing[-1]), touch)
+                paths[-1] -= touch.facing(moves)
+                places[-1] -= touch.facing(positions)
+            path = paths[landing]
             descent = -np.einsum("ij,ij->i", path, near.normal[landing])
             beyond = np.clip(-near.gap[landing] / np.maximum(descent, 1e-300), 0.0, 1.0)
-            self._anchors[landing] = positions[nodes] - (beyond * (descent > 0))[:, None] * path
+            self._anchors[landing] = places[landing] - (beyond * (descent > 0))[:, None] * path
 
     def tangent(self, iterate: Iterate, before: Iterate, now: Linearisation) -> Array:
-        """Assemble the tangent, with the contact forces eliminated; return the matrix's values."""
-        of, nodes = self._of, now.closed[1]
+        """Assemble the tangent, with the walls' forces eliminated; return the matrix's values."""
+        of, nodes, walls = self._of, now.closed[1], ~now.mutual
         identity = np.eye(of.dofs.shape[1])
         values = of.solid.tangent(iterate.unknowns, before.unknowns)
-        blocks = ((self._damping + TETHER) * of.stiffness)[:, None, None] * identity
-        np.add.at(blocks, nodes, now.contact.stiffness)
+        blocks = ((self._damping + of.tether) * of.stiffness)[:, None, None] * identity
+        np.add.at(blocks, nodes[walls], now.contact.stiffness[walls])
         values[of.node_entries] += blocks
         values[of.fixed_entries] *= 1e12
         if self._loads.pressure:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from seal_fem.fem.elements import (
 from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads
 from seal_fem.fem.meshing import SectionMesh, SizeField, graded_mesh
 from seal_fem.fem.newton import Mechanics, Scales
-from seal_fem.fem.remeshing import Handover
+from seal_fem.fem.remeshing import Handover, Succession
 from seal_fem.fem.rubber import Rubber
 from seal_fem.fem.sizing import ALONG_EDGE, SLACK, Inspector, first_sizes
 from seal_fem.fem.solid import Solid
@@ -70,9 +71,22 @@ class Setting:
             ),
         )
 
+    def with_walls_of(self, other: "Setting") -> "Setting":
+        """Return the setting in the same metal as another."""
+        layout = replace(self.layout, walls=other.layout.walls)
+        return replace(self, layout=layout, walls=other.walls, inspector=other.inspector)
+
 
 class RingModel:
-    """Solves increments, and says when its mesh no longer resolves them."""
+    """Solves increments, and says when its mesh no longer resolves them.
+
+    Attributes:
+        seals: Whether its contact with the counterface must be resolved.
+        backups: The rings beside it.
+    """
+
+    seals = True
+    backups: tuple["RingModel", ...] = ()
 
     def __init__(self, setting: Setting, mesh: SectionMesh | None = None) -> None:
         self.setting = setting
@@ -85,6 +99,10 @@ class RingModel:
         self._mechanics: Mechanics | None = None
         self._fields: dict[str, Array] | None = None
         self._held_count = 0
+
+    def changed(self, setting: Setting, mesh: SectionMesh) -> Self:
+        """Return the model on another mesh, or with other walls."""
+        return type(self)(setting, mesh)
 
     @property
     def pressure_scale(self) -> float:
@@ -137,9 +155,13 @@ class RingModel:
         count, surface_count = len(self.mesh.points), len(self.mesh.boundary)
         fields = {"temperature": np.full(count, DRAWING_TEMPERATURE), "swell": np.zeros(count)}
         loads = Loads(offsets, 0.0, "inside", fields)
-        mechanics = self.mechanics(loads)
-        nothing = Iterate(np.zeros(mechanics.solid.size), np.zeros((2, surface_count, 2)))
-        return mechanics.resting(nothing, loads, np.zeros(surface_count, bool))
+        size = self.mechanics(loads).solid.size
+        nothing = Iterate(np.zeros(size), np.zeros((2, surface_count, 2)))
+        return self.resting(nothing, loads, np.zeros(surface_count, bool))
+
+    def resting(self, state: Iterate, loads: Loads, wet: Array) -> Equilibrium:
+        """Take a state as one from which to start, without solving."""
+        return self.mechanics(loads).resting(state, loads, wet)
 
     def displacement(self, state: Iterate) -> Array:
         """Return the displacement of every node."""
@@ -155,9 +177,9 @@ class RingModel:
         self, start: Equilibrium, guess: Iterate, loads: Loads, *, tolerance: float, damping: float
     ) -> Equilibrium | None:
         """Solve one increment, again as long as the fluid gets further; None if that fails."""
-        mechanics, layout, effort, jumped = self.mechanics(loads), self.setting.layout, 0, False
+        layout, effort, jumped = self.setting.layout, 0, False
         for _ in range(MAX_REWETTINGS):
-            state = mechanics.solve(start, guess, loads, tolerance=tolerance, damping=damping)
+            state = self._balanced(start, guess, loads, tolerance, damping)
             if state is None:
                 return None
             effort, jumped = effort + state.effort, jumped or state.jumped
@@ -172,6 +194,13 @@ class RingModel:
                 return guess
             start = replace(start, wet=wet)
         return None
+
+    def _balanced(
+        self, start: Equilibrium, guess: Iterate, loads: Loads, tolerance: float, damping: float
+    ) -> Equilibrium | None:
+        """Solve an increment with the fluid's reach as it is at `start`."""
+        mechanics = self.mechanics(loads)
+        return mechanics.solve(start, guess, loads, tolerance=tolerance, damping=damping)
 
     def flooded(self, state: Equilibrium, side: Side) -> Equilibrium:
         """Return an unpressurised state with fluid let in on one side, up to the first contacts."""
@@ -211,10 +240,14 @@ class RingModel:
         self.mechanics(state.loads)
         return determinant(in_plane) * hoop / self._growth[self.mesh.cells]
 
-    def renewed(self, state: Equilibrium, *, coarsen: bool) -> Handover | None:
-        """Return the way to a mesh that resolves `state`, or None if this one does."""
+    def renewed(self, state: Equilibrium, *, coarsen: bool) -> Succession | None:
+        """Return the way to a model that resolves `state`, or None if this one does."""
+        return self.handover(state, coarsen=coarsen)
+
+    def handover(self, state: Equilibrium, *, coarsen: bool) -> Handover | None:
+        """Return the way to a better mesh for this ring alone, or None if it needs none."""
         on_surface, worst = self.setting.inspector.surface_coarseness(self.mesh, state)
-        if not state.passing:
+        if self.seals and not state.passing:
             in_contact = self.setting.inspector.contact_coarseness(self.mesh, state)
             on_surface = np.maximum(on_surface, in_contact[:, None])
             worst = max(worst, in_contact.max() * SLACK / CONTACT_SLACK)

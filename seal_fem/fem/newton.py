@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from seal_fem.arrays import Array
-from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads
+from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads, picked
 from seal_fem.fem.increment import Increment, Linearisation
 from seal_fem.fem.safeguards import Factors, free_reach, surface_strain
 from seal_fem.fem.system import Scales, System
@@ -42,9 +42,9 @@ class Mechanics(System):
         """
         increment, counted = Increment(self, start, loads, damping), self.factorisations
         before: Iterate = start
-        iterate, now = guess, increment.linearise(guess)
-        if now is None:
-            iterate, now = start, increment.linearise(start)
+        for iterate in map(increment.opened, (guess, start)):
+            if now := increment.linearise(iterate):
+                break
         factors, drag, jumped = None, np.zeros(len(self.dofs)), False
         errors: list[float] = []
         # A guess is never taken on a loose tolerance: it may be far off in a soft mode.
@@ -104,10 +104,18 @@ class Mechanics(System):
         start: Equilibrium, unknowns: Array, now: Linearisation, loads: Loads
     ) -> Equilibrium:
         forces, dissipated = np.zeros_like(now.forces), start.dissipated.copy()
+        walls = len(dissipated)
         forces[now.closed] = pressed = now.forces[now.closed]
         normal = now.proximity.normal[now.closed]
         shear = pressed - np.einsum("ij,ij->i", pressed, normal)[:, None] * normal
-        dissipated[now.closed] += np.linalg.norm(shear, axis=1) * now.contact.slid
-        return Equilibrium(
-            unknowns, forces, loads, start.wet, now.positions, now.areas, now.proximity, dissipated
+        # What rubber dissipates on rubber is counted with the housing's.
+        pairs = np.minimum(now.closed[0], walls - 1), now.closed[1]
+        np.add.at(dissipated, pairs, np.linalg.norm(shear, axis=1) * now.contact.slid)
+        near = picked(now.proximity, slice(walls))
+        state = Equilibrium(
+            unknowns, forces[:walls], loads, start.wet, now.positions, now.areas, near, dissipated
         )
+        if now.touch is None:
+            return state
+        reactions = now.touch.reactions(forces[-1])
+        return replace(state, mutual=forces[-1], facing=now.touch.proximity, reactions=reactions)

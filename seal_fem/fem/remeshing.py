@@ -6,7 +6,7 @@ ring. Once the rubber flows, it is made on the deformed one, where its cells are
 """
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -27,6 +27,20 @@ MAX_CELLS = 60_000
 UNSTIFFENED = (
     5.0  # the sum of squared stretches in the plane up to which rubber counts as unstrained
 )
+
+
+class Succession(Protocol):
+    """A model's successor, and the way there."""
+
+    @property
+    def model(self) -> "RingModel":
+        """The successor."""
+
+    def loads(self, loads: Loads) -> Loads:
+        """Return the same loads on it."""
+
+    def state(self, state: Equilibrium) -> Equilibrium:
+        """Return a state on it."""
 
 
 class Handover:
@@ -83,7 +97,7 @@ class Handover:
         start, middle, end = made.boundary[made.edges[creased]].T
         self._nodes[middle] = np.hstack([self._nodes[start, :3], self._nodes[end, :3]])
         self._shapes[middle] = np.hstack([self._shapes[start, :3], self._shapes[end, :3]]) / 2
-        self.model = type(old)(old.setting, self._zoned(made, state) if deformed else made)
+        self.model = old.changed(old.setting, self._zoned(made, state) if deformed else made)
         if self.model.at_nodes.zoned_scale.min() <= 0:
             raise SolveError("the surface has folded too sharply to be meshed")
 
@@ -181,7 +195,13 @@ class Handover:
         forces = carried(state.forces + touching * fluid(state)) - fluid(moved)
         closed = np.apply_along_axis(self._along_surface, 1, touching) > 0.5
         closed &= np.einsum("pij,pij->pi", forces, moved.proximity.normal)[..., None] > 0
-        return replace(moved, forces=closed * forces, dissipated=self._shared_out(state.dissipated))
+        moved = replace(
+            moved, forces=closed * forces, dissipated=self._shared_out(state.dissipated)
+        )
+        if state.mutual is None:
+            return moved
+        closed = self._along_surface(state.mutual.any(axis=1)) > 0.5
+        return replace(moved, mutual=closed[:, None] * carried(state.mutual[None])[0])
 
     def _shared_out(self, amounts: Array) -> Array:
         """Hand amounts (part, old surface node) to the new nodes, keeping their sums."""

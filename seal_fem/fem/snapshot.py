@@ -1,15 +1,17 @@
 """Turning a converged equilibrium into a portable state with its figures."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from seal_fem.errors import SolveError
+from seal_fem.fem.backups import BackedModel
 from seal_fem.fem.equilibrium import Equilibrium
 from seal_fem.fem.model import RingModel
 from seal_fem.fem.stresses import Stresses, von_mises
 from seal_fem.fem.surface import folds_over
-from seal_fem.fem.tractions import Tractions, wall_forces
+from seal_fem.fem.tractions import Tractions, drawn_wall, on_backups, part_forces
 from seal_fem.state import CONTACT, FLUID, VENTED, State
 
 MAX_IMBALANCE = 1e-3  # of the forces on the ring
@@ -20,6 +22,8 @@ def _soundness(model: RingModel, state: Equilibrium) -> dict[str, float]:
     """Measure what makes a converged state trustworthy; raise `SolveError` if it is not."""
     setting = model.setting
     forces = state.forces.sum(axis=0) - state.loads.pressure * state.wet[:, None] * state.areas
+    if state.mutual is not None and state.reactions is not None:
+        forces += state.mutual + state.reactions
     # Along the radius, the ring's hoop stress carries the rest.
     net = forces.sum(axis=0)[1 if setting.revolution.axisymmetric else 0 :]
     least_force = 1e-3 * setting.card.hyperelastic.shear_modulus * state.node_areas.sum()
@@ -35,7 +39,7 @@ def _soundness(model: RingModel, state: Equilibrium) -> dict[str, float]:
     if measures["wall_cut_mm"] > MAX_CUT * setting.layout.thickness:
         raise SolveError(f"the ring cuts {measures['wall_cut_mm']:.2g} mm into a wall")
     if folds_over(state.positions):
-        raise SolveError("the surface has folded onto itself, which is not modelled")
+        raise SolveError("the surface has passed through itself")
     return measures
 
 
@@ -65,7 +69,7 @@ def snapshot(model: RingModel, state: Equilibrium) -> State:
         "peak_von_mises_MPa": float(fields["von_mises_MPa"].max()),
         "peak_stretch": float(fields["stretch"].max()),
         "extrusion_mm": model.extrusion(state),
-        "axial_reaction_N": float(abs(wall_forces(state)[..., 1].sum())),
+        "axial_reaction_N": float(abs(part_forces(state)[:, 1].sum())),
         "max_temperature_degC": float(fields["temperature_degC"].max()),
         "walls": {name: tractions.figures(number) for name, number in walls.items()},
         "convergence": {
@@ -75,14 +79,42 @@ def snapshot(model: RingModel, state: Equilibrium) -> State:
             **soundness,
         },
     }
+    touching = tractions.touching.any(axis=0)
+    if state.mutual is not None:
+        touching |= state.mutual.any(axis=1)
     wet = np.where(state.wet & (loads.pressure > 0), FLUID, VENTED)
-    return State(
+    own = State(
         figures=figures,
         points=mesh.points,
         cells=mesh.cells,
         displacement=displacement,
         fields=fields,
         boundary=mesh.boundary,
-        exposure=np.where(tractions.touching.any(axis=0), CONTACT, wet),
-        walls={name: tractions.profile(number) for name, number in walls.items()},
+        exposure=np.where(touching, CONTACT, wet),
+        walls={
+            name: tractions.profile(number, drawn_wall(layout, state, number))
+            for name, number in walls.items()
+        },
     )
+    return _with_backups(own, model, state) if isinstance(model, BackedModel) else own
+
+
+def _with_backups(seal: State, model: BackedModel, state: Equilibrium) -> State:
+    """Add each back-up ring's own state, and its face as one of the seal's walls."""
+    tractions = Tractions(model, on_backups(state))
+    backups: dict[str, State] = {}
+    figures, walls = dict(seal.figures["walls"]), dict(seal.walls)
+    pairs = zip(model.backups, state.backups, strict=True)
+    for number, (backup, own) in enumerate(pairs, len(seal.walls)):
+        side = backup.drawing.side
+        try:
+            backups[side] = snapshot(backup, own)
+        except SolveError as error:
+            raise SolveError(f"in the {side} back-up ring, {error}") from None
+        for of_a_seal in ("sealed", "sealing_margin_MPa", "axial_reaction_N"):
+            del backups[side].figures[of_a_seal]
+        face = own.positions[np.append(backup.face[:, :2], backup.face[-1, 2])]
+        figures[f"{side}_backup"] = tractions.figures(number)
+        walls[f"{side}_backup"] = tractions.profile(number, face)
+    added = {"walls": figures, "backups": {side: own.figures for side, own in backups.items()}}
+    return replace(seal, figures=seal.figures | added, walls=walls, backups=backups)

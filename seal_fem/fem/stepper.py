@@ -11,11 +11,12 @@ import numpy as np
 from seal_fem.arrays import Array
 from seal_fem.errors import SolveError
 from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads
+from seal_fem.fem.guesses import extrapolated, guided, inside_like
 from seal_fem.fem.newton import TOLERANCE, Mechanics
 
 if TYPE_CHECKING:
     from seal_fem.fem.model import RingModel
-    from seal_fem.fem.remeshing import Handover
+    from seal_fem.fem.remeshing import Succession
 
 # States on the way only carry the friction history; the next increment removes their residual.
 PASSING_TOLERANCE = 0.05
@@ -51,7 +52,7 @@ class Model(Protocol):
     def has_extruded(self, state: Equilibrium) -> bool:
         """Return whether to stop at a state."""
 
-    def renewed(self, state: Equilibrium, *, coarsen: bool) -> "Handover | None":
+    def renewed(self, state: Equilibrium, *, coarsen: bool) -> "Succession | None":
         """Return the way to a better mesh, or None to keep this one."""
 
 
@@ -236,21 +237,13 @@ class Stepper[M: Model]:
     def _predict(self, ramp: _Ramp, size: float) -> Iterate:
         now = self.state
         if len(ramp.guide) > 1:
-            (_, before), (_, after) = ramp.guide[:2]
-            handed = after.loads.pressure * (after.wet - now.wet.astype(float)) * after.node_areas
-            fluid = (after.pressing > 0)[..., None] * handed[:, None] * after.proximity.normal
-            return Iterate(now.unknowns + after.unknowns - before.unknowns, after.forces + fluid)
+            return guided(now, ramp.guide[0][1], ramp.guide[1][1])
         if ramp.before is not None:
-            ahead, before = size / ramp.last_size, ramp.before
-            held = (now.pressing > 0) & (now.wet == before.wet)
-            return Iterate(
-                now.unknowns + ahead * (now.unknowns - before.unknowns),
-                now.forces + ahead * held[..., None] * (now.forces - before.forces),
-            )
+            return extrapolated(now, ramp.before, size / ramp.last_size)
         unknowns = now.unknowns.copy()
         if ramp.drift is not None:
             unknowns[self.model.mechanics(now.loads).solid.displacement_dofs] += size * ramp.drift
-        return Iterate(unknowns, now.forces)
+        return replace(now, unknowns=unknowns)
 
     def _attempt(self, ramp: _Ramp, size: float, damping: float) -> Equilibrium | None:
         """Solve one increment, on as many new meshes as it takes to resolve it.
@@ -267,7 +260,7 @@ class Stepper[M: Model]:
             mechanics = model.mechanics(loads)
             counted = mechanics.factorisations
             # On a new mesh, only the surface of the start is to be trusted.
-            began = replace(start, unknowns=guess.unknowns) if meshes else start
+            began = inside_like(start, guess) if meshes else start
             reached = model.solve(began, guess, loads, tolerance=tolerance, damping=damping)
             self.record.factorisations += mechanics.factorisations - counted
             if reached is None or (loads.pressure and not reached.sealed):

@@ -73,6 +73,13 @@ class Surface:
         shares = counted * ((girth * np.linalg.norm(normal, axis=-1)) @ _WEIGHTED.T)
         return np.bincount(self.edges.ravel(), shares.ravel())
 
+    def spans(self, positions: Array) -> Array:
+        """Return each node's share of the length, as (before it, after it): Simpson's weights."""
+        spans, sixths = np.zeros((len(positions), 2)), self.lengths(positions) / 6
+        starts, middles, ends = self.edges.T
+        spans[starts, 1], spans[middles], spans[ends, 0] = sixths, 2 * sixths[:, None], sixths
+        return spans
+
     def lengths(self, positions: Array) -> Array:
         """Return the length of each edge."""
         return np.linalg.norm(_SLOPES @ positions[self.edges], axis=-1) @ _WEIGHTS

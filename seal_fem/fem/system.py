@@ -2,15 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from seal_fem.arrays import Array
 from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads
+from seal_fem.fem.facing import Track, fold
 from seal_fem.fem.linear import SparseLU
+from seal_fem.fem.linking import LinkedLU
 from seal_fem.fem.solid import Solid
+from seal_fem.fem.surface import Surface
 from seal_fem.fem.walls import Proximity
+
+
+# In the matrix alone, so that a loose ring has a Newton step; it never enters a residual.
+TETHER = 1e-9
 
 
 class Walls(Protocol):
@@ -62,6 +70,9 @@ class System:
         lu: The factors of the tangent; the `*_entries` are positions among its values.
         sections: The area of material behind each surface node.
         stiffness: About how stiffly the rubber holds each.
+        friction: As (wall, node). After the walls come any back-up rings, and last the rubber.
+        tether: The part of that stiffness with which each is tied, in the matrix.
+        own: How many of the surface's nodes are the seal's; they come first.
         weights: For each equation, what turns its residual into a stress.
     """
 
@@ -83,16 +94,15 @@ class System:
         self.reference = points[surface_nodes]
         self.dofs = dofs = solid.displacement_dofs[surface_nodes]
         self.fixed = solid.displacement_dofs[fixed]
-        self.lu = lu = factors(solid.matrix.indptr, solid.matrix.indices, solid.matrix.data)
-        self.node_entries = lu.positions(dofs[:, :, None], dofs[:, None, :])
-        facets = dofs[skin.edges]
-        self.facet_entries = lu.positions(facets[..., None, None], facets[:, None, None])
-        self.fixed_entries = lu.positions(self.fixed, self.fixed)
+        self._index(factors)
+        self.own, self.tether = len(dofs), np.full(len(dofs), TETHER)
+        self.friction = np.outer(
+            np.append(walls.friction, walls.friction.max()), np.ones(len(dofs))
+        )
 
         sections = scales.volumes / scales.sizes
         self.sections = sections[surface_nodes]
         self.stiffness = 3 * scales.modulus * (sections / scales.sizes)[surface_nodes]
-        self.diagonal_entries = lu.positions(dofs, dofs)
         self.weights = np.empty(solid.size)
         self.weights[solid.displacement_dofs] = 1 / sections[:, None]
         corners = len(solid.pressure_dofs)
@@ -102,6 +112,29 @@ class System:
         areas = np.linalg.norm(skin.vector_areas(meshed), axis=1)
         self._areas = np.maximum(areas, 1e-6 * self.sections)
         self._resolved = 1.5 * scales.modulus * np.sqrt(scales.sizes[surface_nodes] / scales.length)
+
+    def _index(self, factors: Callable[[Array, Array, Array], SparseLU]) -> None:
+        matrix, dofs = self.solid.matrix, self.dofs
+        self.lu = lu = factors(matrix.indptr, matrix.indices, matrix.data)
+        self.node_entries = lu.positions(dofs[:, :, None], dofs[:, None, :])
+        facets = dofs[self.skin.edges]
+        self.facet_entries = lu.positions(facets[..., None, None], facets[:, None, None])
+        self.fixed_entries = lu.positions(self.fixed, self.fixed)
+        self.diagonal_entries = lu.positions(dofs, dofs)
+
+    @cached_property
+    def linked(self) -> LinkedLU:
+        """The matrix of `lu`, to which contact between two surfaces of rubber can be added."""
+        matrix = self.solid.matrix
+        return LinkedLU(matrix.indptr, matrix.indices, self.lu.values, self.dofs)
+
+    def tracks(self, start: Equilibrium) -> list[Track]:
+        """Return the surfaces of rubber that the seal may touch in an increment from `start`."""
+        if not isinstance(self.skin, Surface):
+            return []
+        edges, free = self.skin.edges[: self.own // 2], ~start.pressing[:, : self.own].any(axis=0)
+        own = fold(len(self.friction) - 1, edges, start.positions, free, self.scales.length)
+        return [own] if own else []
 
     def drying_forces(self, pressure: float) -> Array:
         """Return the normal force at which the fluid is gone from under each surface node.
@@ -126,4 +159,5 @@ class System:
             iterate.dissipated
             if isinstance(iterate, Equilibrium)
             else np.zeros(iterate.forces.shape[:2]),
+            mutual=iterate.mutual,
         )

@@ -1,12 +1,15 @@
 """Forces, pressures and contact widths on the walls, from the nodal contact forces."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from seal_fem.arrays import Array
 from seal_fem.fem.contact import dryness
-from seal_fem.fem.equilibrium import Equilibrium
+from seal_fem.fem.equilibrium import Equilibrium, picked, stacked
 from seal_fem.fem.model import RingModel
 from seal_fem.fem.surface import edge_shapes, neighbourly
+from seal_fem.geometry.layout import Layout
 from seal_fem.state import WallContact
 
 END_NODES = 4  # from which the end of a contact is extrapolated
@@ -17,6 +20,32 @@ def wall_forces(state: Equilibrium) -> Array:
     """Return the force of each part on each node, with the fluid's share where it touches."""
     fluid = state.loads.pressure * state.wet * state.contact_areas
     return state.forces + fluid[..., None] * state.proximity.normal
+
+
+def part_forces(state: Equilibrium) -> Array:
+    """Return the whole force of each part, on the seal and its back-up rings together."""
+    return np.hstack([wall_forces(state), *(own.forces for own in state.backups)]).sum(axis=1)
+
+
+def drawn_wall(layout: Layout, state: Equilibrium, wall: int) -> Array:
+    """Return the points of a wall near the ring, where it now is."""
+    frame = layout.frame
+    outline = frame.local(layout.walls[wall].outline.polyline)
+    span = np.abs(frame.local(state.positions)[:, 0]).max()
+    reach = max(span, *np.abs(layout.mouth or (0,))) + 0.6 * layout.thickness
+    outline[:, 0] = np.clip(outline[:, 0], -reach, reach)
+    if wall == 1 and len(layout.walls) > 2:  # The flat bottom ends where the sides begin.
+        feet = [frame.local(side.outline.polyline) for side in layout.walls[2:]]
+        ends = [foot[foot[:, 1].argmin(), 0] for foot in feet]
+        outline[:, 0] = np.clip(outline[:, 0], min(ends), max(ends))
+    return frame.origin + outline @ [frame.along, frame.up] + state.loads.offsets[wall]
+
+
+def on_backups(state: Equilibrium) -> Equilibrium:
+    """Return a state in which the back-up rings take the housing's place."""
+    assert state.mutual is not None and state.facing is not None
+    near = stacked([picked(state.proximity, slice(1)), state.facing], axis=0)
+    return replace(state, forces=np.array([state.forces[0], state.mutual]), proximity=near)
 
 
 class Tractions:
@@ -36,12 +65,7 @@ class Tractions:
         smoothed = self._smooth(state.pressing / self._areas + self._fluid)
         self.pressure = self.touching * np.maximum(smoothed, 0.0)
         self._girth = model.setting.revolution.girth(state.positions[:, 0]) + 1e-300
-        lengths = model.surface.lengths(state.positions)
-        # Each node's share of the surface, as (before it, after it): Simpson's weights.
-        self._shares = (
-            np.column_stack([np.roll(lengths, 1), lengths, 2 * lengths, 2 * lengths]).reshape(-1, 2)
-            / 6
-        )
+        self._shares = model.surface.spans(state.positions)
         frame, normal = model.setting.layout.frame, state.proximity.normal
         turn = np.sign(frame.along @ (-frame.up[1], frame.up[0]))
         # Anticlockwise round the ring is from inside to outside on one part, and back on the other.
@@ -84,7 +108,7 @@ class Tractions:
         drying = self._model.mechanics(state.loads).drying_forces(state.loads.pressure)
         dry = dryness(state.pressing[part], drying)[0]
         pressing = state.pressing[part] + dry * self._fluid * self._areas[part]
-        if self._model.setting.walls.bonded[wall]:  # A bond pulls as well.
+        if self._model.setting.walls.bonded.any():  # A bond pulls as well.
             pressing = (state.forces * state.proximity.normal)[part].sum(axis=1)
         share = self._fractions(wall) * self.touching[part]
         return {
@@ -114,8 +138,8 @@ class Tractions:
                     widths[end] += np.clip(beyond, -shares[end], shares[beside])
         return widths
 
-    def profile(self, wall: int) -> WallContact:
-        """Return the traction along the surface that faces a wall."""
+    def profile(self, wall: int, outline: Array) -> WallContact:
+        """Return the traction along the surface that faces a wall, which is drawn as `outline`."""
         part, nearest = self._on(wall)
         state, layout = self._state, self._model.setting.layout
         gaps = state.proximity.gap
@@ -127,17 +151,8 @@ class Tractions:
         nodes = nodes[:: -1 if clockwise_outward == (part == 0) else 1]
         points = state.positions[nodes]
         distances = np.linalg.norm(np.diff(points, axis=0, prepend=points[:1]), axis=1)
-        outline = layout.frame.local(layout.walls[wall].outline.polyline)
-        span = np.abs(layout.frame.local(state.positions)[:, 0]).max()
-        reach = max(span, *np.abs(layout.mouth or (0,))) + 0.6 * layout.thickness
-        outline[:, 0] = np.clip(outline[:, 0], -reach, reach)
-        if wall == 1 and len(layout.walls) > 2:  # The flat bottom ends where the sides begin.
-            feet = [layout.frame.local(side.outline.polyline) for side in layout.walls[2:]]
-            ends = [foot[foot[:, 1].argmin(), 0] for foot in feet]
-            outline[:, 0] = np.clip(outline[:, 0], min(ends), max(ends))
-        frame = layout.frame
         return WallContact(
-            outline=frame.origin + outline @ [frame.along, frame.up] + state.loads.offsets[wall],
+            outline=outline,
             points=points,
             position=np.cumsum(distances),
             pressure=self.pressure[part, nodes],

@@ -15,7 +15,7 @@ from seal_fem.fem.procedures.trace import Trace
 from seal_fem.fem.sizing import Inspector
 from seal_fem.fem.stepper import ExtrudedError, Stepper
 from seal_fem.fem.stresses import Stresses
-from seal_fem.fem.tractions import wall_forces
+from seal_fem.fem.tractions import part_forces
 from seal_fem.fem.walls import RigidWalls
 from seal_fem.geometry.layout import Layout, Side
 from seal_fem.geometry.outline import Outline
@@ -82,8 +82,8 @@ def _in_setting(stepper: Stepper, setting: Setting, offset: Array) -> None:
     """Exchange the counterface for another, at `offset`, and leave the ring as it is."""
     state, old = stepper.state, stepper.model
     loads = state.loads.moved(0, offset - state.loads.offsets[0])
-    stepper.model = RingModel(setting, old.mesh)
-    stepper.state = stepper.model.mechanics(loads).resting(state, loads, state.wet)
+    stepper.model = old.changed(setting, old.mesh)
+    stepper.state = stepper.model.resting(state, loads, state.wet)
 
 
 def _first_touch(chamfer: Chamfer, layout: Layout, state: Equilibrium) -> float:
@@ -150,8 +150,8 @@ def slide_in(analysis: Analysis, chamfer: Chamfer, name: str) -> None:
     trace = Trace(
         stepper,
         travel_mm=lambda _, state: state.loads.offsets[0] @ forward - start,
-        force_N=lambda _, state: wall_forces(state)[0].sum(axis=0) @ forward,
-        extrusion_mm=RingModel.extrusion,
+        force_N=lambda _, state: part_forces(state)[0] @ forward,
+        extrusion_mm=lambda model, state: model.extrusion(state),
     )
     try:
         _push_past(stepper, chamfer, trace, refinement)

@@ -67,7 +67,7 @@ def ramp_traced(analysis: Analysis, step: Pressurize, name: str) -> None:
     stepper.state = replace(stepper.state, loads=replace(stepper.state.loads, side=step.side))
     measures: dict[str, Measure] = {
         "pressure_MPa": lambda _, state: state.loads.pressure,
-        "extrusion_mm": RingModel.extrusion,
+        "extrusion_mm": lambda model, state: model.extrusion(state),
     }
     if step.strain_limit:
         measures["peak_strain"] = peak_strain

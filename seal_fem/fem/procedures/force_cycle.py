@@ -9,7 +9,7 @@ from seal_fem.errors import SolveError
 from seal_fem.fem.cycling import Cycle
 from seal_fem.fem.equilibrium import Equilibrium
 from seal_fem.fem.stepper import Stepper
-from seal_fem.fem.tractions import wall_forces
+from seal_fem.fem.tractions import part_forces
 from seal_fem.geometry.layout import Layout
 
 SEEK_TOLERANCE = 5e-4  # of the range of force
@@ -22,7 +22,7 @@ MAX_MOVES = 60
 
 def closing_force(layout: Layout, state: Equilibrium) -> float:
     """Return the force with which the counterface presses on the ring; negative if it pulls."""
-    return float(-wall_forces(state)[0].sum(axis=0) @ layout.frame.up)
+    return float(-part_forces(state)[0] @ layout.frame.up)
 
 
 def _seek(stepper: Stepper, force: float, tolerance: float) -> Array:

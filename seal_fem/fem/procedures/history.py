@@ -31,7 +31,7 @@ def _carry_out(analysis: Analysis, numbers: Iterable[int]) -> Analysis:
 
 def _slippery(model: RingModel) -> RingModel:
     walls = RigidWalls([replace(wall, friction=0.0) for wall in model.setting.layout.walls])
-    return RingModel(replace(model.setting, walls=walls), model.mesh)
+    return model.changed(replace(model.setting, walls=walls), model.mesh)
 
 
 def timed(case: Case, numbers: Iterable[int], seconds: float) -> Case:

@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from seal_fem.arrays import Array
+from seal_fem.case import Case
 from seal_fem.fem.analysis import Analysis
+from seal_fem.fem.backups import BackedModel, BackupModel
 from seal_fem.fem.equilibrium import Equilibrium
 from seal_fem.fem.model import RingModel, Setting
 from seal_fem.fem.procedures import face_seal
@@ -29,6 +31,8 @@ def install(analysis: Analysis, step: Install, name: str) -> None:
         analysis.stepper = seated(BondedModel.of(setting, analysis.case))
     else:
         analysis.stepper = seated(RingModel(setting))
+    if setting.layout.backups:
+        _put_backups_in(analysis.stepper, analysis.case)
     analysis.stepper.pace = analysis.case.solver.refinement**0.5
     if chamfer := Chamfer.of(step, setting.layout):
         if not step.chamfer_radius:
@@ -68,10 +72,33 @@ def _retreat(wall: Wall, points: Array, offset: Array, limit: float) -> float:
     return high
 
 
+def _stand_ins(layout: Layout) -> Array:
+    """Return the offsets that bring the groove's sides to the faces of its back-up rings."""
+    offsets = np.zeros((len(layout.walls), 2))
+    for backup in layout.backups:
+        side = 2 + (backup.side == "outside")
+        offsets[side] = -backup.intrusion * layout.walls[side].retreat
+    return offsets
+
+
+def _put_backups_in(stepper: Stepper, case: Case) -> None:
+    """Move the groove's sides back to their places, and put the back-up rings there."""
+    setting, state = stepper.model.setting, stepper.state
+    backups = tuple(BackupModel.of(backup, setting, case) for backup in setting.layout.backups)
+    stand_ins = _stand_ins(setting.layout)
+    loads = state.loads.moved(slice(None), -stand_ins)
+    mutual = state.forces[1] * stand_ins.any(axis=1)[state.proximity.wall[1], None]
+    state = replace(state, forces=state.forces - [0 * mutual, mutual], mutual=mutual)
+    stepper.model = BackedModel(setting, stepper.model.mesh, backups)
+    stepper.state = stepper.model.resting(state, loads, state.wet)
+    stepper.ramp(loads)
+
+
 def _open_offsets(layout: Layout, points: Array) -> Array:
     """Return where the walls are when they just clear the free ring."""
     along, up = layout.frame.local(points).T
     offsets = np.tile(min(up.min(), 0.0) * layout.frame.up, (len(layout.walls), 1))
+    offsets += _stand_ins(layout)
     offsets[0] = (max(up.max() - layout.height, 0.0) + 2 * layout.thickness) * layout.frame.up
     for number, wall in enumerate(layout.walls[2:], 2):
         limit = np.abs(along).max() + 2 * layout.thickness
@@ -80,10 +107,14 @@ def _open_offsets(layout: Layout, points: Array) -> Array:
 
 
 def seated(model: RingModel) -> Stepper:
-    """Return a stepper whose ring lies in the groove, with the counterface far off."""
+    """Return a stepper whose ring lies in the groove, with the counterface far off.
+
+    The groove's sides stand in for any back-up rings, at their faces.
+    """
     layout = model.setting.layout
     offsets = _open_offsets(layout, model.mesh.points[model.mesh.boundary])
     stepper = Stepper(model, model.at_rest(offsets))
+    offsets = offsets - _stand_ins(layout)
     travel = float(np.abs(offsets[1:]).max())
     if travel > 1e-9 * layout.thickness:
         sideways = offsets[2:] - offsets[1]
@@ -107,7 +138,7 @@ def close(stepper: Stepper, watch: Watch) -> None:
     if layout.walls[0].bonded:
         travel = float(heights.max()) - layout.height
     loads = state.loads.moved(0, travel * layout.frame.up - state.loads.offsets[0])
-    stepper.state = stepper.model.mechanics(loads).resting(state, loads, state.wet)
+    stepper.state = stepper.model.resting(state, loads, state.wet)
     slack = min(float(heights.min()), travel)
     if slack > 1e-4 * layout.thickness:  # The counterface first carries a loose ring to the bottom.
         size = SEATING_STRAIN * layout.section.centroid[0] / slack

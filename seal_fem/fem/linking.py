@@ -1,0 +1,39 @@
+"""A tangent with entries beyond its mesh's pattern, where rubber touches rubber."""
+
+import numpy as np
+
+from seal_fem.arrays import Array
+from seal_fem.fem.linear import SparseLU
+
+SPARE = 2  # nodes along the surface that a contact may slide before the pattern is renewed
+
+
+class LinkedLU:
+    """Adds blocks between surface nodes to a matrix, on a pattern that is kept while it serves."""
+
+    def __init__(self, row_starts: Array, columns: Array, values: Array, dofs: Array) -> None:
+        """Take the mesh's own matrix, and the unknowns (node, direction) of the surface."""
+        self._size, self._values, self._dofs = len(row_starts) - 1, values, dofs
+        self._own = np.repeat(np.arange(self._size) * self._size, np.diff(row_starts)) + columns
+        self._linked = np.zeros((len(dofs), len(dofs)), bool)
+
+    def summed(self, nodes: Array, blocks: Array) -> SparseLU:
+        """Return the matrix plus `blocks` (pair, k, 2, k, 2) between `nodes` (pair, k)."""
+        if not self._linked[nodes[:, :, None], nodes[:, None]].all():
+            self._widen(nodes)
+        dofs, lu = self._dofs[nodes], self._lu
+        entries = lu.positions(dofs[:, :, :, None, None], dofs[:, None, None])
+        lu.values[:] = np.bincount(entries.ravel(), blocks.ravel(), len(lu.values))
+        lu.values[self._own_entries] += self._values
+        return lu
+
+    def _widen(self, nodes: Array) -> None:
+        near = (nodes[..., None] + np.arange(-SPARE, SPARE + 1)).reshape(len(nodes), -1)
+        near = near.clip(0, len(self._dofs) - 1)
+        self._linked[:] = False
+        self._linked[near[:, :, None], near[:, None]] = True
+        rows, columns = self._dofs[np.array(np.nonzero(self._linked))]
+        keys = np.union1d(self._own, rows[:, :, None] * self._size + columns[:, None])
+        row_starts = np.searchsorted(keys, np.arange(self._size + 1) * self._size)
+        self._lu = SparseLU(row_starts, keys % self._size, np.zeros(len(keys)))
+        self._own_entries = self._lu.positions(*np.divmod(self._own, self._size))
