@@ -5,6 +5,30 @@ from petsc4py import PETSc
 
 from seal_fem.arrays import Array
 
+# From here on, about 3,000 unknowns of a solid, MUMPS's dense fronts repay its overhead.
+FRONTAL_ENTRIES = 90_000
+AMD, METIS = 0, 5  # MUMPS's numbers for its orderings
+_MATCHING, _ORDERING, _SCALING, _DETERMINANT = 6, 7, 8, 33  # and for its controls
+
+
+def frontal_factors(matrix: PETSc.Mat, ordering: int) -> PETSc.PC:
+    """Return factors by MUMPS, which neither pivot nor scale."""
+    factors = _factors_of(matrix)
+    factors.setFactorSolverType("mumps")
+    factors.setFactorSetUpSolverType()
+    mumps = factors.getFactorMatrix()
+    mumps.setMumpsCntl(1, 0.0)
+    for control, value in {_MATCHING: 0, _ORDERING: ordering, _SCALING: 0, _DETERMINANT: 1}.items():
+        mumps.setMumpsIcntl(control, value)
+    return factors
+
+
+def _factors_of(matrix: PETSc.Mat) -> PETSc.PC:
+    factors = PETSc.PC().create(matrix.comm)
+    factors.setType("lu")
+    factors.setOperators(matrix)
+    return factors
+
 
 class SparseLU:
     """The factors of matrices that share one pattern of compressed rows.
@@ -15,18 +39,23 @@ class SparseLU:
 
     def __init__(self, row_starts: Array, columns: Array, values: Array) -> None:
         """Wrap `values` without a copy: `factorise` reads whatever they then hold."""
-        size = len(row_starts) - 1
+        self._size = size = len(row_starts) - 1
         self.values = values
-        self._keys = np.repeat(np.arange(size) * size, np.diff(row_starts)) + columns
-        pattern = (row_starts.astype(PETSc.IntType), columns.astype(PETSc.IntType), values)
+        self._keys = np.repeat(np.arange(size) * size, np.diff(row_starts))
+        self._keys += columns
+        pattern = (*(np.asarray(a, PETSc.IntType) for a in (row_starts, columns)), values)
         self._matrix = PETSc.Mat().createAIJWithArrays(size, pattern, comm=PETSc.COMM_SELF)
         self._right, self._left = self._matrix.createVecs()
-        self._factors = PETSc.PC().create(PETSc.COMM_SELF)
-        self._factors.setType("lu")
-        self._factors.setFactorOrdering("amd")
-        self._factors.setFactorPivot(zeropivot=1e-300)
-        self._factors.setOperators(self._matrix)
-        self._size = size
+        self._frontal = len(values) >= FRONTAL_ENTRIES
+        self._factors = self._new_factors()
+
+    def _new_factors(self) -> PETSc.PC:
+        if self._frontal:
+            return frontal_factors(self._matrix, AMD)
+        factors = _factors_of(self._matrix)
+        factors.setFactorOrdering("amd")
+        factors.setFactorPivot(zeropivot=1e-300)
+        return factors
 
     def positions(self, rows: Array, columns: Array) -> Array:
         """Return where entries of the pattern lie in `values`."""
@@ -34,12 +63,17 @@ class SparseLU:
 
     def factorise(self) -> None:
         """Factorise the present values."""
+        if self._factors.getFailedReason():  # MUMPS does not get over a singular matrix.
+            self._factors = self._new_factors()
         self._matrix.stateIncrease()
         self._factors.setUp()
 
     def determinant_sign(self) -> int:
         """Return the sign of the factorised matrix's determinant."""
-        return -1 if (self._factors.getFactorMatrix().getDiagonal().array < 0).sum() % 2 else 1
+        factors = self._factors.getFactorMatrix()
+        if self._frontal:
+            return -1 if factors.getMumpsRinfog(12) < 0 else 1
+        return -1 if (factors.getDiagonal().array < 0).sum() % 2 else 1
 
     def solve(self, right_side: Array) -> Array:
         """Return the solution, which is not finite if the matrix was singular."""
