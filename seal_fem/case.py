@@ -9,14 +9,15 @@ from pydantic import Field, model_validator
 from seal_fem.errors import InputError
 from seal_fem.geometry.backups import BackupRing
 from seal_fem.geometry.glands import Gland, Plates
-from seal_fem.geometry.layout import Layout, Side
+from seal_fem.geometry.layout import Layout, Side, opposite
 from seal_fem.geometry.rings import Cylinder, Ring
 from seal_fem.geometry.service import Service
 from seal_fem.inputs import Document, Input
 from seal_fem.leak_input import Leak
-from seal_fem.steps import Install, Pressurize, Step
+from seal_fem.materials.hyperelastic import Yielding
+from seal_fem.steps import Install, Pressurize, Pulse, Step
 from seal_fem.steps.ageing import Life
-from seal_fem.units import HeatTransfer, Temperature, Unit
+from seal_fem.units import HeatTransfer, Temperature, Unit, limits
 
 MAX_STEPS = 500
 MAX_SQUEEZE = 0.7
@@ -93,10 +94,18 @@ class Case(Document):
             return ()
         if self.backup.side:
             return ("inside", "outside") if self.backup.side == "both" else (self.backup.side,)
-        steps = [step for step in self.steps if isinstance(step, Pressurize)]
-        sources = {step.side for step in [s for s in steps if s.pressure] or steps} or {"inside"}
-        away: dict[Side, Side] = {"outside": "inside", "inside": "outside"}
-        return tuple(side for source, side in away.items() if source in sources)
+        return tuple(sorted(map(opposite, self.pressures))) or ("outside",)
+
+    @property
+    def pressures(self) -> dict[Side, float]:
+        """The greatest pressure, within its tolerance, on each side that any step pressurises."""
+        side: Side = "inside"
+        greatest: dict[Side, float] = {}
+        for step in self.steps:
+            side = step.side if isinstance(step, Pressurize) else side
+            if isinstance(step, Pressurize | Pulse) and step.pressure:
+                greatest[side] = max(greatest.get(side, 0.0), limits(step.pressure)[1])
+        return greatest
 
     @property
     def step_names(self) -> tuple[str, ...]:
@@ -137,6 +146,11 @@ class Case(Document):
     def _possible(self) -> Self:
         if isinstance(self.ring, Cylinder) and not isinstance(self.gland, Plates):
             raise ValueError('gland: a cylinder stands between plates; write kind = "plates"')
+        if isinstance(self.ring.material.hyperelastic, Yielding) and self.gland.kind != "plates":
+            raise ValueError(
+                "ring.material: the yielding law takes no set, so it would overstate how a seal "
+                "springs back; use it for a back-up ring, and a rubber for the seal"
+            )
         try:
             layout = self.gland.layout(self.ring.section)
         except InputError as error:

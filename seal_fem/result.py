@@ -83,8 +83,8 @@ class Result:
         """Return a picture, which shows itself in a notebook and has `save("name.svg")`.
 
         Args:
-            what: A field such as "temperature_degC", "contact_pressure", "mesh", or the name of a
-                curve. By default, an overview.
+            what: A field such as "temperature_degC", "contact_pressure", "mesh",
+                "outside_backup", or the name of a curve. By default, an overview.
             state: By default, the most heavily loaded one.
             units: "metric" or "inch".
         """

@@ -12,7 +12,6 @@ from seal_fem.accuracy import refined
 from seal_fem.assumptions import estimates, extrapolations, versions
 from seal_fem.case import Case
 from seal_fem.errors import SolveError
-from seal_fem.geometry.layout import Layout
 from seal_fem.result import SCHEMA, Result
 from seal_fem.steps import CyclicStep
 
@@ -98,7 +97,7 @@ def result_of(analysis: "Analysis", failure: str | None = None) -> Result:
 def _summary(analysis: "Analysis", failure: str | None) -> dict[str, Any]:
     case, states = analysis.case, analysis.states
     layout = analysis.layout if states else case.layout
-    ratios = {"squeeze": layout.squeeze, "stretch": _stretch(layout), "fill": layout.fill}
+    ratios = {"squeeze": layout.squeeze, "stretch": layout.stretch, "fill": layout.fill}
     summary: dict[str, Any] = {
         "schema": SCHEMA,
         "status": "failed" if failure else "converged",
@@ -132,13 +131,3 @@ def _add_leak(analysis: "Analysis", summary: dict[str, Any]) -> None:
     for notes in ("warnings", "estimates"):
         summary[notes] += leak.pop(notes)
     summary["leak"] = leak
-
-
-def _stretch(layout: Layout) -> float | None:
-    """Return how far the gland stretches the ring's inner diameter."""
-    inner, frame = layout.section.bounds[0][0], layout.frame
-    if layout.mouth is None:
-        return None
-    if layout.radial:
-        return float((frame.origin[0] + min(frame.up[0], 0) * layout.height) / inner - 1)
-    return max(float((frame.origin[0] + layout.mouth[0]) / inner - 1), 0.0)

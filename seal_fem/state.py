@@ -70,6 +70,16 @@ class State:
         """The cells, each split into four straight triangles."""
         return self.cells[:, QUARTERS].reshape(-1, 3)
 
+    @property
+    def metal_walls(self) -> dict[str, WallContact]:
+        """The walls that are not the faces of back-up rings."""
+        return {name: wall for name, wall in self.walls.items() if not name.endswith("_backup")}
+
+    def boundary_places(self, wall: WallContact) -> Array:
+        """Return where in `boundary` each point of a wall's profile lies."""
+        surface = self.deformed[self.boundary] @ [1, 1j]
+        return np.abs((wall.points @ [1, 1j])[:, None] - surface).argmin(axis=1)
+
     def to_arrays(self) -> dict[str, Array]:
         """Return every array by a path such as `walls/counterface/pressure`."""
         arrays = {name: getattr(self, name) for name in _OWN_ARRAYS}

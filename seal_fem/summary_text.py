@@ -20,7 +20,8 @@ STATE_FIGURES = {
     "extrusion_mm": "extrusion",
     "max_temperature_degC": "temperature",
 }
-SEALING_ONLY = ("sealed", "side", "fluid_pressure_MPa", "sealing_margin_MPa", "extrusion_mm")
+SEAL_ONLY = ("sealed", "side", "fluid_pressure_MPa", "sealing_margin_MPa")  # not of a back-up ring
+SEALING_ONLY = (*SEAL_ONLY, "extrusion_mm")
 WALL_FIGURES = {
     "normal_force_N": "force",
     "friction_force_N": "friction",
@@ -117,7 +118,11 @@ def _state_lines(name: str, state: Block, display: Display, unsaid: Sequence[str
     ]
     header = ["wall".ljust(13), *(display.label(key, said) for key, said in WALL_FIGURES.items())]
     table = columns([header, *rows], "  ") if rows else ["  The ring presses on no wall."]
-    return [f"{name}: {', '.join(facts)}", *table]
+    lines = [f"{name}: {', '.join(facts)}", *table]
+    for side, backup in state.get("backups", {}).items():
+        own = _state_lines(f"{side} back-up ring", backup, display, SEAL_ONLY)
+        lines += [f"  {line}" for line in own]
+    return lines
 
 
 def _thermal_lines(heat: Block, display: Display) -> list[str]:

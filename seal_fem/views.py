@@ -31,7 +31,7 @@ def leading_state(states: Mapping[str, State]) -> str:
 
 
 def state_pictures(name: str, state: State, display: Display) -> dict[str, Picture]:
-    """Return the stress, the temperature and any further field that varies, and the contact."""
+    """Return the stress, any further field that varies, each back-up ring, and the contact."""
     varying = [
         field
         for field, values in state.fields.items()
@@ -41,6 +41,8 @@ def state_pictures(name: str, state: State, display: Display) -> dict[str, Pictu
         field: section_picture(name, state, field, display)
         for field in dict.fromkeys([STRESS, *varying])
     }
+    for side in state.backups:
+        pictures[f"{side}_backup"] = section_picture(name, state, STRESS, display, backup=side)
     contact = contact_picture(name, state, display)
     return pictures | ({CONTACT_PRESSURE: contact} if contact else {})
 
@@ -83,8 +85,11 @@ def chosen_picture(
     if what in (*state.fields, "mesh"):
         field = STRESS if what == "mesh" else what
         return section_picture(name, state, field, display, mesh=what == "mesh")
+    backups = {f"{side}_backup": side for side in state.backups}
+    if what in backups:
+        return section_picture(name, state, STRESS, display, backup=backups[what])
     if what != CONTACT_PRESSURE:
-        choices = [*state.fields, CONTACT_PRESSURE, "mesh", *curves]
+        choices = [*state.fields, *backups, CONTACT_PRESSURE, "mesh", *curves]
         raise InputError(f"plot: '{name}' has no '{what}'; {suggest(what, choices)}")
     if picture := contact_picture(name, state, display):
         return picture

@@ -3,10 +3,9 @@
 from typing import Any
 
 from seal_fem.case import Case
-from seal_fem.design.envelope import Corner, Envelope, envelope
+from seal_fem.design.envelope import Corner, Envelope, envelope, pinned
 from seal_fem.design.hardness import at_hardness, hardness_limits
 from seal_fem.geometry.glands import RadialGland, RodGland
-from seal_fem.inputs import Input
 from seal_fem.steps import Pressurize, SetTemperature, Step, Swell
 from seal_fem.units import DRAWING_TEMPERATURE, limits
 
@@ -28,13 +27,13 @@ def corner_cases(case: Case) -> dict[str, Case]:
     }
     if (gap := corners.figures.get("gap")) is not None:
         chosen["most-fill"] = (corners.least(-fill, -squeeze), hard)
-        if gap.max() > 0 and any(isinstance(step, Pressurize) for step in case.steps):
+        if gap.max() > 0 and case.pressures:
             chosen["widest-gap"] = (corners.least(-gap, squeeze, fill), soft)
     cases = {}
     for corner, hardness in dict.fromkeys(chosen.values()):
         names = [name for name, choice in chosen.items() if choice == (corner, hardness)]
         title = f"{' and '.join(names).replace('-', ' ')}: {corners.label(corner)}"
-        ring = _at_limits(case.ring, "ring.", corners.values(corner))
+        ring = pinned("ring", case.ring, corners.values(corner))
         if soft < hard:
             title += f", {hardness:g} Shore A"
             ring = ring.model_copy(update={"material": at_hardness(ring.material, hardness)})
@@ -45,15 +44,10 @@ def corner_cases(case: Case) -> dict[str, Case]:
     return cases
 
 
-def _at_limits[Part: Input](part: Part, prefix: str, values: dict[str, float]) -> Part:
-    own = {name.removeprefix(prefix): v for name, v in values.items() if name.startswith(prefix)}
-    return part.model_copy(update=own)
-
-
 def _in_service(case: Case, corners: Envelope, corner: Corner) -> dict[str, Any]:
-    """Return the gland, steps and surroundings of a corner."""
+    """Return the gland, back-up rings, steps and surroundings of a corner."""
     values = corners.values(corner)
-    gland = _at_limits(corners.gland, "gland.", values)
+    gland = pinned("gland", corners.gland, values)
     if isinstance(gland, RadialGland) and values["eccentricity"]:
         # The groove stays, so the ring lies as it did; the counterface moves.
         name, outward = (
@@ -76,4 +70,5 @@ def _in_service(case: Case, corners: Envelope, corner: Corner) -> dict[str, Any]
         else step
         for step in case.steps
     )
-    return {"gland": gland, "steps": (install, *soak, *later), "thermal": thermal}
+    backup = case.backup and pinned("backup", case.backup, values)
+    return {"gland": gland, "backup": backup, "steps": (install, *soak, *later), "thermal": thermal}

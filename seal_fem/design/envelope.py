@@ -1,7 +1,7 @@
 """Squeeze, stretch, fill and gap at every corner of a case's tolerances and service."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -12,11 +12,12 @@ import numpy as np
 from seal_fem.arrays import Array
 from seal_fem.case import Case
 from seal_fem.errors import InputError
-from seal_fem.geometry.glands import FaceGland, Gland, GlandBase, Plates
+from seal_fem.geometry.backups import BackupRing
+from seal_fem.geometry.glands import Gland, GlandBase, Plates
 from seal_fem.geometry.layout import Frame
-from seal_fem.geometry.outline import Outline
 from seal_fem.geometry.rings import Body
 from seal_fem.inputs import Input
+from seal_fem.materials.card import Card
 from seal_fem.units import DRAWING_TEMPERATURE, Range, limits
 
 # Their tolerances change none of the handbook's figures.
@@ -32,8 +33,9 @@ class Envelope:
 
     Attributes:
         gland: The case's gland, with any `squeeze` turned into the dimension that it stands for.
-        levels: The values of each input, least first: "ring.NAME" and "gland.NAME", then
-            "temperature", "swell" and "eccentricity", which is positive on the wide side.
+        levels: The values of each input, least first: "ring.NAME", "gland.NAME" and
+            "backup.NAME", then "temperature", "swell" and "eccentricity", which is positive on
+            the wide side.
         figures: Each with one axis for each input. `gap` and `clearance` are in mm;
             `clearance` is that of the drawing, at 23 °C, on the corner's side of the gland.
     """
@@ -78,7 +80,8 @@ def envelope(case: Case) -> Envelope:
     """Work out the figures at every corner."""
     gland, layout, service = _dimensioned(case), case.layout, case.service
     offset = limits(service.eccentricity)[1] if layout.radial else 0.0
-    levels = _limits_of("ring", case.ring) | _limits_of("gland", gland)
+    groove: dict[str, Input] = {"gland": gland} | ({"backup": case.backup} if case.backup else {})
+    levels = _limits_of({"ring": case.ring} | groove)
     levels["temperature"] = _spanning(service.temperature, DRAWING_TEMPERATURE)
     levels["swell"] = _spanning(service.swell, 0.0)
     levels["eccentricity"] = sorted({0.0 - offset, offset})
@@ -87,61 +90,58 @@ def envelope(case: Case) -> Envelope:
     rise, swell, offsets = (grids[name] for name in _SERVICE)
     rise = rise - DRAWING_TEMPERATURE
 
-    growth = (1 + _rubber_expansion(case) * rise) * np.cbrt(1 + swell)
+    growth = _heated("ring", case.ring.material, rise) * np.cbrt(1 + swell)
     housing, counterface = (
         1 + metal.expansion * rise for metal in (gland.housing_metal, gland.counterface_metal)
     )
     inner, outer, centre, thickness, volume = _tabulate(
-        levels, "ring.", case.ring, partial(_ring_measures, frame=layout.frame)
+        levels, {"ring": case.ring}, partial(_ring_measures, frame=layout.frame)
     )
     inner, outer, centre, thickness = (growth * size for size in (inner, outer, centre, thickness))
-    middle, drawn_height, clearance, width, cavity = _tabulate(
-        levels, "gland.", gland, partial(_gland_measures, section=case.ring.section)
-    )
+    drawn_height, clearance, *of_groove = _tabulate(levels, groove, partial(_gland_measures, case))
     # Beyond the clearance the parts would touch, so any more eccentricity is the groove's run-out.
     clearance = clearance + np.clip(offsets, -clearance, clearance)
-    cavity, width = cavity * housing**3, width * housing
-    if layout.radial:
+    height, seat = drawn_height * housing, inner
+    figures = {"stretch": 0 * rise, "clearance": clearance}
+    if of_groove:
+        seat, wall, width, cavity, taken = of_groove
+        cavity, gap = cavity * housing**3, clearance * housing
+        if case.backup:
+            cavity = cavity - taken * _heated("backup", case.backup.material, rise) ** 3
         outward = layout.frame.up[0]
-        face = middle + outward * drawn_height
-        opening = outward * face * (counterface - housing) + offsets
-        cavity = cavity + 2 * math.pi * (face * housing + outward * opening / 2) * width * opening
-        seat = middle * housing if outward > 0 else face * counterface
-        stretch = seat / inner - 1
-        gap = np.maximum(clearance * housing + opening - offsets, 0)
-    else:
-        opening, gap = 0 * rise, clearance * housing
-        seat = middle * housing - width / 2 if isinstance(gland, FaceGland) else inner
-        stretch = 0 * rise
-        if isinstance(gland, FaceGland):
-            pressed = np.minimum((seat + width) / outer - 1, 0)
-            stretch = np.where(seat > inner, seat / inner - 1, pressed)
-    height = drawn_height * housing + opening
+        if layout.radial:
+            face = wall if outward > 0 else seat
+            opening = outward * face * (counterface - housing) + offsets
+            girth = 2 * math.pi * (face * housing + outward * opening / 2)
+            cavity, height = cavity + girth * width * housing * opening, height + opening
+            gap = np.maximum(gap + opening - offsets, 0)
+        seat = seat * (counterface if outward < 0 else housing)
+        figures["stretch"] = layout.stretch_between((seat, wall * housing), (inner, outer))
+        # Back-up rings that expand shut leave no room, which is a fill far over one.
+        figures |= {"fill": volume * growth**3 / np.maximum(cavity, 0.01 * volume), "gap": gap}
     thinned = thickness * _thinning(np.maximum(seat, inner), inner, centre)
-    figures = {
-        "squeeze": 1 - height / thickness,
-        "squeeze_stretched": 1 - height / thinned,
-        "stretch": stretch,
-        "clearance": clearance,
-    }
-    if not isinstance(gland, Plates):
-        figures |= {"fill": volume * growth**3 / cavity, "gap": gap}
+    figures |= {"squeeze": 1 - height / thickness, "squeeze_stretched": 1 - height / thinned}
     return Envelope(gland, levels, {k: np.broadcast_to(v, shape) for k, v in figures.items()})
 
 
-def _tabulate[Part: Input](
-    levels: dict[str, list[float]], prefix: str, part: Part, measure: Callable[[Part], list[float]]
+def pinned[Part: Input](name: str, part: Part, values: Mapping[str, float]) -> Part:
+    """Return a part with those of `values` that are its own, such as "ring.cross_section"."""
+    own = {key: values[f"{name}.{key}"] for key, _ in part if f"{name}.{key}" in values}
+    return part.model_copy(update=own)
+
+
+def _tabulate(
+    levels: dict[str, list[float]], parts: dict[str, Input], measure: Callable[..., list[float]]
 ) -> list[Array]:
-    """Measure a part at each corner of its own tolerances, shaped to broadcast over all corners."""
-    own = {name: at for name, at in levels.items() if name.startswith(prefix)}
-    rows = []
-    for values in product(*own.values()):
-        pinned = {name.removeprefix(prefix): v for name, v in zip(own, values, strict=True)}
+    """Measure parts at each corner of their tolerances, shaped to broadcast over all corners."""
+    own, rows = _limits_of(parts), []
+    for corner in product(*own.values()):
+        values = dict(zip(own, corner, strict=True))
         try:
-            rows.append(measure(part.model_copy(update=pinned)))
+            rows.append(measure(*(pinned(name, part, values) for name, part in parts.items())))
         except ValueError as error:
-            where = ", ".join(f"{name} = {value:g}" for name, value in pinned.items())
-            raise InputError(f"{prefix[:-1]}: at its limits ({where}), {error}") from None
+            where = ", ".join(f"{path.partition('.')[2]} = {v:g}" for path, v in values.items())
+            raise InputError(f"{' and '.join(parts)}: at its limits ({where}), {error}") from None
     sizes = [len(at) if name in own else 1 for name, at in levels.items()]
     return [np.reshape(column, sizes) for column in np.transpose(rows)]
 
@@ -153,11 +153,15 @@ def _ring_measures(ring: Body, frame: Frame) -> list[float]:
     return [low[0], high[0], section.centroid[0], thickness, section.revolved_volume]
 
 
-def _gland_measures(gland: GlandBase, section: Outline) -> list[float]:
-    layout = gland.layout(section)
-    width = layout.dimensions.get("groove_width", 0.0)
-    cavity = layout.cavity.revolved_volume if width else 0.0
-    return [layout.frame.origin[0], layout.height, layout.clearance, width, cavity]
+def _gland_measures(case: Case, gland: GlandBase, backup: BackupRing | None = None) -> list[float]:
+    """Return height and clearance; of a groove also its seats, width, volume and what is taken."""
+    bare = gland.layout(case.ring.section)
+    if bare.mouth is None:
+        return [bare.height, bare.clearance]
+    layout = backup.placed(bare, case.backup_sides) if backup else bare
+    volume = bare.cavity.revolved_volume
+    taken = volume - layout.cavity.revolved_volume if backup else 0.0
+    return [bare.height, bare.clearance, *layout.seats, 2 * bare.mouth[1], volume, taken]
 
 
 def _dimensioned(case: Case) -> Gland:
@@ -173,9 +177,10 @@ def _dimensioned(case: Case) -> Gland:
     return gland.model_copy(update={"squeeze": None, name: Range(low, high) if low < high else low})
 
 
-def _limits_of(prefix: str, part: Input) -> dict[str, list[float]]:
+def _limits_of(parts: Mapping[str, Input]) -> dict[str, list[float]]:
     return {
         f"{prefix}.{name}": [value.min, value.max]
+        for prefix, part in parts.items()
         for name, value in part
         if isinstance(value, Range) and value.min < value.max and name not in _UNVARIED
     }
@@ -186,14 +191,14 @@ def _spanning(given: float | None, assembled: float) -> list[float]:
     return sorted({min(values), max(values)})
 
 
-def _rubber_expansion(case: Case) -> float:
-    thermal = case.ring.material.thermal
-    if thermal is None and len(_spanning(case.service.temperature, DRAWING_TEMPERATURE)) > 1:
+def _heated(name: str, card: Card, rise: Array) -> Array:
+    """Return the factor on a part's lengths."""
+    if card.thermal is None and rise.any():
         raise InputError(
-            "service.temperature: ring.material has no thermal block to give its expansion; "
+            f"service.temperature: {name}.material has no thermal block to give its expansion; "
             'add one, or start from a card with base = "nbr-70"'
         )
-    return thermal.expansion if thermal else 0.0
+    return 1 + (card.thermal.expansion if card.thermal else 0.0) * rise
 
 
 def _thinning(seat: Array, inner: Array, centre: Array) -> Array:

@@ -4,11 +4,15 @@ import numpy as np
 
 from seal_fem.materials.card import SHORE_A, Card
 from seal_fem.materials.hardness import youngs_modulus
+from seal_fem.materials.hyperelastic import Yielding
 from seal_fem.units import limits
 
 
 def shore_a(card: Card) -> float:
-    """Return the card's hardness, or else the one at which Gent's relation gives its stiffness."""
+    """Return the card's hardness, or else the one at which Gent's relation gives its stiffness.
+
+    A plastic is off the scale, and counts as its top.
+    """
     if card.hardness is not None:
         return float(card.hardness)
     scale = np.arange(SHORE_A.low, SHORE_A.high + 1)
@@ -19,7 +23,7 @@ def shore_a(card: Card) -> float:
 def hardness_limits(card: Card, tolerance: float) -> tuple[float, float]:
     """Return the softest and the hardest that the compound may be, within a card's range."""
     low, high = limits(shore_a(card) if card.hardness is None else card.hardness)
-    spread = limits(tolerance)[1]
+    spread = 0.0 if isinstance(card.hyperelastic, Yielding) else limits(tolerance)[1]
     return max(low - spread, SHORE_A.low), min(high + spread, SHORE_A.high)
 
 

@@ -13,6 +13,7 @@ from seal_fem.case import Case
 from seal_fem.design.hardness import shore_a
 from seal_fem.design.review import VERDICTS, Check, allowed_gap, check
 from seal_fem.errors import InputError
+from seal_fem.geometry.backups import BackupRing
 from seal_fem.geometry.rules import Rules, load_rules
 from seal_fem.geometry.sizes import Size, standard_sizes
 from seal_fem.materials.card import Card, load_card
@@ -62,6 +63,7 @@ def propose(
     rod: Any = None,
     material: Any = "nbr-70",
     pressure: Any = None,
+    backup: Mapping[str, Any] | None = None,
     rules: str | Path | Rules = "static",
     service: Mapping[str, Any] | None = None,
 ) -> list[Proposal]:
@@ -72,6 +74,7 @@ def propose(
         rod: Or the diameter of the rod.
         material: As in a case.
         pressure: Of the fluid; it narrows the clearance, and adds a step.
+        backup: Back-up rings to leave room for, with the keys of a case's `backup`.
         rules: A shipped set's name, or a file.
         service: The ranges to cover, with the keys of a case's `service`.
     """
@@ -79,13 +82,16 @@ def propose(
         raise InputError('give either a bore or a rod, such as bore = "40 mm"')
     kind, name, given = ("piston", "bore", bore) if rod is None else ("rod", "rod", rod)
     diameter, card, rule_set = _parsed(name, LENGTH, given), load_card(material), load_rules(rules)
+    hard = None if backup is None else BackupRing.from_table(backup, source="backup")
     steps: list[dict[str, Any]] = [{"kind": "install"}]
     clearance = USUAL_CLEARANCE
     if pressure is not None:
         fluid = _parsed("pressure", PRESSURE, pressure)
         steps.append({"kind": "pressurize", "pressure": _as_given(PRESSURE, pressure)})
         if rule_set.extrusion:
-            allowed, _ = allowed_gap(rule_set, shore_a(card), limits(fluid)[1])
+            allowed, _ = allowed_gap(
+                rule_set, shore_a(hard.material if hard else card), limits(fluid)[1]
+            )
             clearance = min(max(math.floor(500 * allowed) / 1000, LEAST_CLEARANCE), clearance)
     start = {
         "schema": 1,
@@ -95,6 +101,7 @@ def propose(
             f"{name}_diameter": _as_given(LENGTH, given),
             "radial_clearance": _limits(0.75 * clearance, 0.25 * clearance),
         },
+        **({"backup": _backup_table(backup, hard)} if backup and hard else {}),
         "service": {**(service or {}), "rules": _portable(rules, rule_set)},
         "steps": steps,
     }
@@ -130,6 +137,12 @@ def _portable(given: Any, resolved: Card | Rules) -> Any:
     return given if named else resolved.to_table()
 
 
+def _backup_table(given: Mapping[str, Any], backup: BackupRing) -> dict[str, Any]:
+    return backup.to_table() | {
+        "material": _portable(given.get("material", backup.material.name), backup.material)
+    }
+
+
 def _limits(middle: float, tolerance: float) -> dict[str, str]:
     return {"min": f"{middle - tolerance:.3f} mm", "max": f"{middle + tolerance:.3f} mm"}
 
@@ -147,10 +160,12 @@ def _groove_for(
     """Size the groove so that squeeze and fill spread evenly about the middle of their rules."""
     cord = size.cross_section
     height, width = cord * (1 - rules.squeeze.limits), 1.35 * cord
+    backup = start.get("backup")
+    taken = LENGTH.parse(backup["width"]) * (1 + (backup.get("side") == "both")) if backup else 0.0
     for _ in range(3):
         gland = {
             "groove_diameter": _limits(round(diameter - 2 * outward * height, 2), GROOVE_TOLERANCE),
-            "groove_width": _limits(round(width, 2), WIDTH_TOLERANCE),
+            "groove_width": _limits(round(width + taken, 2), WIDTH_TOLERANCE),
             "bottom_radius": f"{0.1 * cord:.1f} mm",
         }
         table = {"schema": 1, "title": f"{size.name} in a {start['gland']['kind']} gland"} | start

@@ -10,9 +10,10 @@ from seal_fem.case import Case
 from seal_fem.design.envelope import Envelope, envelope
 from seal_fem.design.hardness import shore_a
 from seal_fem.geometry.glands import RadialGland
+from seal_fem.geometry.layout import Side, opposite
 from seal_fem.geometry.rings import ORing
 from seal_fem.geometry.rules import Rule, Rules, shipped_rules
-from seal_fem.steps import Lift, Pressurize, Reciprocate, SetTemperature, Swell
+from seal_fem.steps import Lift, Reciprocate, SetTemperature, Swell
 from seal_fem.units import limits
 
 type Verdict = Literal["pass", "review", "fail"]
@@ -108,11 +109,11 @@ class Check:
         ]
         for name, found in self.findings.items():
             lines.append(
-                f"{_spoken(name):<19}{_span(name, (found.min, found.max)):<21}"
+                f"{spoken(name):<19}{_span(name, (found.min, found.max)):<21}"
                 f"{_span(name, found.limits):<21}{found.verdict or '-':<9}"
                 f"{'least' if found.governing == 'min' else 'most'}: {found.governing_corner}"
             )
-        meanings = [f"{_spoken(name)} = {text}" for name, text in self.definitions.items()]
+        meanings = [f"{spoken(name)} = {text}" for name, text in self.definitions.items()]
         return "\n".join([*lines, "", *meanings])
 
     def __str__(self) -> str:
@@ -121,7 +122,8 @@ class Check:
     __repr__ = __str__
 
 
-def _spoken(name: str) -> str:
+def spoken(name: str) -> str:
+    """Return a finding's name in words."""
     return {"squeeze_stretched": "squeeze, stretched", "gap_mm": "extrusion gap"}.get(name, name)
 
 
@@ -164,6 +166,8 @@ def check(case: Case) -> Check:
         warnings += remarks
         if not case.layout.radial:
             definitions["stretch"] += FACE_STRETCH
+    if case.backup:
+        definitions["fill"] += ", less that of the back-up rings"
     return Check(rules, findings, corners.figures["squeeze"].size, definitions, tuple(warnings))
 
 
@@ -186,12 +190,6 @@ def _judge_ratio(corners: Envelope, name: str, rule: Rule) -> Finding:
     return _finding(corners, name, limits=bands[0], verdict=verdict, governing=governing)
 
 
-def greatest_pressure(case: Case) -> float:
-    """Return the greatest fluid pressure of any step, in MPa."""
-    pressures = [limits(step.pressure)[1] for step in case.steps if isinstance(step, Pressurize)]
-    return max(pressures, default=0.0)
-
-
 def allowed_gap(rules: Rules, hardness: float, pressure: float) -> tuple[float, bool]:
     """Return the widest gap allowed, and whether the table covers the case.
 
@@ -206,14 +204,35 @@ def allowed_gap(rules: Rules, hardness: float, pressure: float) -> tuple[float, 
 
 
 def _judge_gap(case: Case, corners: Envelope, rules: Rules) -> tuple[Finding, list[str]]:
-    pressure, widest = greatest_pressure(case), corners.figures["gap"].max()
-    if not pressure or not rules.extrusion:
+    """Judge the gap against the pressure from each side, and return the worse."""
+    if not case.pressures or not rules.extrusion:
         return _finding(corners, "gap"), []
-    hardness = shore_a(case.ring.material)
+    judged = [_judge_gap_from(side, case, corners, rules) for side in case.pressures]
+    worst = max(
+        (finding for finding, _ in judged),
+        key=lambda found: (VERDICTS.index(found.verdict or "pass"), -(found.limits or (0, 1))[1]),
+    )
+    return worst, list(dict.fromkeys(text for _, warnings in judged for text in warnings))
+
+
+def _judge_gap_from(
+    side: Side, case: Case, corners: Envelope, rules: Rules
+) -> tuple[Finding, list[str]]:
+    pressure, widest = case.pressures[side], corners.figures["gap"].max()
+    backup = case.backup if opposite(side) in case.backup_sides else None
+    hardness = shore_a((backup or case.ring).material)
     allowed, covered = allowed_gap(rules, hardness, pressure)
-    verdict: Verdict = "pass" if covered or widest == 0 else "review"
+    too_wide = widest > allowed + ROUNDING
+    verdict: Verdict = "pass" if (covered or widest == 0) and not too_wide else "review"
     warnings = []
-    if widest > allowed + ROUNDING:
+    if case.backup and not backup:
+        warnings.append(f"No back-up ring guards the gap against pressure from the {side}.")
+    if backup and verdict == "review":
+        warnings.append(
+            f"The extrusion table is for rubber with no back-up ring, and does not vouch for this "
+            f"gap at {pressure:.3g} MPa; solve the case."
+        )
+    elif too_wide:
         verdict = "fail"
     elif verdict == "review":
         warnings.append(

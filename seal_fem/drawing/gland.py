@@ -8,6 +8,7 @@ from seal_fem.arrays import Array
 from seal_fem.drawing.picture import BLUE, FAINT, INK, Picture
 
 METAL = "#d9dde3"
+PLAIN_BODY = "#efe6cf"  # a ring that is not coloured by a field
 METAL_SHOWN = 24  # pixels beyond the walls
 TALLEST = 290
 

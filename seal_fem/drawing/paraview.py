@@ -15,11 +15,16 @@ _TYPES = {"Float64": "<f8", "Int32": "<i4", "UInt8": "u1"}
 
 
 def write_paraview(states: Mapping[str, State], folder: Path) -> None:
-    """Write NAME.vtu for each deformed state, and states.pvd, which plays them in order."""
+    """Write NAME.vtu for each deformed state, and states.pvd, which plays them in order.
+
+    A back-up ring is a further part, in NAME.SIDE-backup.vtu.
+    """
     root, collection = _document("Collection")
     for number, (name, state) in enumerate(states.items()):
-        _grid(state).write(folder / f"{name}.vtu", "utf-8")
-        SubElement(collection, "DataSet", timestep=str(number), file=f"{name}.vtu")
+        bodies = {f"{name}.{side}-backup.vtu": own for side, own in state.backups.items()}
+        for part, (file, body) in enumerate(({f"{name}.vtu": state} | bodies).items()):
+            _grid(body).write(folder / file, "utf-8")
+            SubElement(collection, "DataSet", timestep=str(number), part=str(part), file=file)
     root.write(folder / "states.pvd", "utf-8")
 
 
@@ -40,9 +45,8 @@ def _grid(state: State) -> ElementTree:
     _add(cells, "types", np.full(count, QUADRATIC_TRIANGLE), "UInt8")
     nodal = SubElement(piece, "PointData", Scalars="von_mises_MPa")
     contact = np.zeros(len(state.points))
-    surface = state.deformed[state.boundary] @ [1, 1j]
     for wall in state.walls.values():
-        nodes = state.boundary[np.abs((wall.points @ [1, 1j])[:, None] - surface).argmin(axis=1)]
+        nodes = state.boundary[state.boundary_places(wall)]
         contact[nodes] = np.maximum(contact[nodes], wall.pressure)
     own = {"displacement_mm": np.pad(state.displacement, spatial), "contact_pressure_MPa": contact}
     for name, values in (own | state.fields).items():

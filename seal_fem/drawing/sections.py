@@ -4,7 +4,7 @@ import numpy as np
 
 from seal_fem.display import Display, digits, without_noise, words
 from seal_fem.drawing.contours import Contours
-from seal_fem.drawing.gland import GlandView
+from seal_fem.drawing.gland import PLAIN_BODY, GlandView
 from seal_fem.drawing.picture import FAINT, INK, WIDTH, Picture, stretches
 from seal_fem.drawing.scales import COOL, WARM, Scale, colours
 from seal_fem.state import FLUID, State
@@ -17,23 +17,35 @@ _NAMES |= {"life_cycles": "fatigue life (cycles)"}
 
 
 def section_picture(
-    name: str, state: State, field: str, display: Display, *, mesh: bool = False
+    name: str, seal: State, field: str, display: Display, *, mesh: bool = False, backup: str = ""
 ) -> Picture:
-    """Draw one of a state's fields, with a ring on its worst point and the wetted surface blue."""
-    walls = [wall.outline for wall in state.walls.values()]
-    view = GlandView(walls, state.deformed, MARGIN, 28, WIDTH - 2 * MARGIN)
+    """Draw one of a state's fields, with a ring on its worst point and the wetted surface blue.
+
+    The field is the seal's, or that of the back-up ring on the side that `backup` names. They
+    share no picture, since their stresses are of different orders.
+    """
+    bodies = {"": seal} | seal.backups
+    walls = [wall.outline for wall in seal.metal_walls.values()]
+    everything = np.vstack([body.deformed for body in bodies.values()])
+    view = GlandView(walls, everything, MARGIN, 28, WIDTH - 2 * MARGIN)
+    state = bodies.pop(backup)
+    name += f", {backup} back-up ring" * bool(backup)
     values = np.asarray(state.fields[field], float)
     if field.startswith("log10_"):
         field, values = field.removeprefix("log10_"), 10**values
     title = f"{name}: {display.label(field, _NAMES.get(field, ''))}"
     picture, nodes = Picture(title, WIDTH, view.bottom + 72), view.pixels(state.deformed)
     picture.heading()
-    around = np.append(state.boundary, state.boundary[0])
-    wet = stretches(nodes[around], np.append(state.exposure, state.exposure[0]) == FLUID)
+    closed = np.r_[: len(seal.boundary), 0]
+    surface = view.pixels(seal.deformed[seal.boundary[closed]])
+    wet = stretches(surface, seal.exposure[closed] == FLUID)
     picture.lines(wet, FLUID_BLUE, stroke_width=10, stroke_linejoin="round")
-    pressure = state.figures["fluid_pressure_MPa"]
-    fluid = {state.figures["side"]: f"fluid at {display.text('fluid_MPa', pressure)}"}
+    pressure = seal.figures["fluid_pressure_MPa"]
+    fluid = {seal.figures["side"]: f"fluid at {display.text('fluid_MPa', pressure)}"}
     view.draw_metal(picture, fluid if pressure else {})
+    for body in bodies.values():
+        outline = view.pixels(body.deformed[body.boundary])
+        picture.areas([outline], PLAIN_BODY, stroke=INK, stroke_width=0.7)
 
     values = display.value(field, without_noise(field, values))
     values = np.linalg.norm(values, axis=1) if values.ndim > 1 else values
@@ -50,7 +62,7 @@ def section_picture(
     if mesh:
         edges = nodes[state.cells[:, [0, 3, 1, 4, 2, 5, 0]]]
         picture.lines(edges, "white", stroke_width=0.5, stroke_opacity=0.7)
-    picture.lines([nodes[around]], INK, stroke_width=0.7)
+    picture.areas([nodes[state.boundary]], "none", stroke=INK, stroke_width=0.7)
     for stroke, width in (("white", 2.6), (INK, 1.2)):
         picture.dot(nodes[worst], 9, fill="none", stroke=stroke, stroke_width=width)
 

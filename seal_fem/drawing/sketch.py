@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from seal_fem.display import Display
-from seal_fem.drawing.gland import GlandView
+from seal_fem.drawing.gland import PLAIN_BODY, GlandView
 from seal_fem.drawing.picture import BLUE, FAINT, INK, Picture
 from seal_fem.geometry.layout import Layout
 from seal_fem.geometry.outline import Point
@@ -16,11 +16,15 @@ _LEVEL_WITH_COUNTERFACE = {"rod_diameter": "rod ⌀", "bore_diameter": "bore ⌀
 
 
 def sketch(layout: Layout, toleranced: Mapping[str, float], display: Display) -> Picture:
-    """Draw a layout; those of its dimensions that are `toleranced` show their limits."""
+    """Draw a layout; those of its dimensions that are `toleranced` show their limits.
+
+    With back-up rings, `toleranced` gives their `backup_width`.
+    """
     frame = layout.frame
     axes, section = np.array([frame.along, frame.up]), frame.local(layout.section.polyline)
     low, high = section.min(axis=0), section.max(axis=0)
-    ring = frame.origin + (section - ((low[0] + high[0]) / 2, low[1])) @ axes
+    aside = sum(b.intrusion / (2 if b.side == "inside" else -2) for b in layout.backups)
+    ring = frame.origin + (section - ((low[0] + high[0]) / 2 - aside, low[1])) @ axes
     half = layout.mouth[1] if layout.mouth else (high[0] - low[0]) / 2
     reach = half + max(layout.flare, 0) + 0.5 * layout.thickness
     # The sides of a groove join up along its bottom.
@@ -34,6 +38,12 @@ def sketch(layout: Layout, toleranced: Mapping[str, float], display: Display) ->
     )
     picture = Picture("The gland and the free section", WIDTH, view.bottom + 52)
     view.draw_metal(picture, {})
+    for backup in layout.backups:
+        outline = view.pixels(backup.section.polyline)
+        picture.areas([outline], PLAIN_BODY, stroke=INK, stroke_width=0.7)
+        x, y = view.pixels(backup.section.centroid)
+        label = f"back-up {_length(toleranced['backup_width'], display)}"
+        picture.text(x + 4, y, label, "middle", turn=-90, font_size=11)
     picture.areas([view.pixels(ring)], BLUE, fill_opacity=0.22, stroke=BLUE)
 
     def at(along: float, up: float) -> Point:
@@ -44,7 +54,7 @@ def sketch(layout: Layout, toleranced: Mapping[str, float], display: Display) ->
     sizes |= {name: toleranced.get(name, value) for name, value in layout.dimensions.items()}
     sizes["thickness"] = toleranced.get("cross_section", layout.thickness)
     said = {name: _length(value, display) for name, value in sizes.items()}
-    middle, floor = at(0, 0)
+    (middle, floor), centre = at(0, 0), at(aside, 0)[0]
     top, land, crown = (
         at(0, up)[1] for up in (layout.height, layout.height - layout.clearance, layout.thickness)
     )
@@ -53,8 +63,8 @@ def sketch(layout: Layout, toleranced: Mapping[str, float], display: Display) ->
         [[(view.left - 20, y), (middle, y)] for y in (top, floor)], FAINT, stroke_width=0.5
     )
     _caption(picture, view.left - 22, (top + floor) / 2, "gland height", said["height"], "end")
-    _between(picture, (middle, crown), (middle, floor))
-    picture.lines([[(view.left - 20, crown), (middle, crown)]], BLUE, stroke_width=0.5)
+    _between(picture, (centre, crown), (centre, floor))
+    picture.lines([[(view.left - 20, crown), (centre, crown)]], BLUE, stroke_width=0.5)
     _caption(picture, view.left - 22, crown + 4, "free section", said["thickness"], "end")
 
     ends = [(at(way * half, 0)[0], view.bottom + 14) for way in (-1, 1)]

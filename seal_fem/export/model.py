@@ -9,6 +9,7 @@ from seal_fem.case import Case
 from seal_fem.errors import InputError
 from seal_fem.geometry.layout import Layout, Wall
 from seal_fem.geometry.outline import Outline, Piece
+from seal_fem.materials.hyperelastic import Yielding
 from seal_fem.steps import Install, Lift, Pressurize, Reciprocate
 
 TRIANGLES_ACROSS = 5  # the section's thickness; each becomes three quadrilaterals
@@ -90,6 +91,10 @@ class DeckModel:
 def deck_model(case: Case) -> DeckModel:
     """Mesh a case and plan its steps; raise `InputError` for a step that no deck holds."""
     case.refuse_unsolvable()
+    if case.backup:
+        raise InputError("backup: a deck holds the seal alone; remove the back-up ring to export")
+    if isinstance(case.ring.material.hyperelastic, Yielding):
+        raise InputError("ring.material: no deck has the yielding law; export a rubber")
     layout = case.layout
     sides = {step.side for step in case.steps if isinstance(step, Pressurize)}
     if len(sides) > 1:

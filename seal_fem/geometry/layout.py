@@ -1,7 +1,7 @@
 """What the solver sees of a drawing: a free section and the rigid walls that close on it."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -10,6 +10,11 @@ from seal_fem.geometry.outline import Outline, Piece
 
 type Part = Literal["counterface", "housing"]
 type Side = Literal["inside", "outside"]
+
+
+def opposite(side: Side) -> Side:
+    """Return the other side."""
+    return "outside" if side == "inside" else "inside"
 
 
 @dataclass(frozen=True)
@@ -117,6 +122,37 @@ class Layout:
     def squeeze(self) -> float:
         """The fraction by which the gland is lower than the free section."""
         return 1 - self.height / self.thickness
+
+    @property
+    def seats(self) -> tuple[float, float]:
+        """The radii that bound the ring: of the seat within it, and of the face around it."""
+        assert self.mouth is not None
+        origin = float(self.frame.origin[0])
+        if self.radial:
+            other = origin + float(self.frame.up[0]) * self.height
+            return min(origin, other), max(origin, other)
+        radii = {"inside": origin + self.mouth[0], "outside": origin + self.mouth[1]}
+        for backup in self.backups:  # The ring nestles in the middle of a concave face.
+            face = Outline((backup.section.pieces[backup.face],))
+            radii[backup.side] = float(face.points_at(np.array([face.length / 2]))[0, 0])
+        return radii["inside"], radii["outside"]
+
+    @property
+    def stretch(self) -> float | None:
+        """How far a groove stretches the ring; see `stretch_between`."""
+        if self.mouth is None:
+            return None
+        low, high = self.section.bounds
+        return float(self.stretch_between(self.seats, (low[0], high[0])))
+
+    def stretch_between(self, seats: tuple[Any, Any], ring: tuple[Any, Any]) -> Array:
+        """Return the stretch of a ring's inner diameter, given its two radii and its `seats`.
+
+        In a face groove it is zero while the ring is loose, and below zero it is the compression
+        of the outer diameter.
+        """
+        inner, outer = (seat / radius - 1 for seat, radius in zip(seats, ring, strict=True))
+        return np.where(self.radial or inner > 0, inner, np.minimum(outer, 0))
 
     @property
     def fill(self) -> float | None:

@@ -18,18 +18,20 @@ def _shapes(area: Array) -> Array:
 
 
 def _with_pockets_filled(state: State) -> Array:
-    """Return the exposure once gas has crept into dry pockets ahead of the tightest contacts."""
-    others = [wall for name, wall in state.walls.items() if name != "counterface"]
-    peaks = []
-    for wall in (state.walls["counterface"], max(others, key=lambda w: w.pressure.max(initial=0))):
-        offsets = state.deformed[state.boundary] - wall.points[np.argmax(wall.pressure)]
-        peaks.append(np.argmin(np.linalg.norm(offsets, axis=1)))
+    """Return the exposure once gas has crept into dry pockets ahead of the tightest contacts.
+
+    A back-up ring holds no gas back: it is often split, and gas passes round it.
+    """
+    others = [wall for name, wall in state.metal_walls.items() if name != "counterface"]
+    tightest = state.walls["counterface"], max(others, key=lambda w: w.pressure.max(initial=0))
+    peaks = [state.boundary_places(wall)[np.argmax(wall.pressure)] for wall in tightest]
+    exposure = state.exposure.copy()
+    for wall in (state.walls[f"{side}_backup"] for side in state.backups):
+        exposure[state.boundary_places(wall)[wall.pressure > 0]] = VENTED
     place = np.arange(len(state.boundary))
     between = (min(peaks) < place) & (place < max(peaks))
-    ahead = between == (
-        between[state.exposure == FLUID].sum() > np.sum(state.exposure == FLUID) / 2
-    )
-    return np.where(ahead & (state.exposure == VENTED), FLUID, state.exposure)
+    ahead = between == (between[exposure == FLUID].sum() > np.sum(exposure == FLUID) / 2)
+    return np.where(ahead & (exposure == VENTED), FLUID, exposure)
 
 
 def permeance(state: State, permeability: Array) -> float:

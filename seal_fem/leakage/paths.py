@@ -150,7 +150,10 @@ class LeakPath:
 
 
 def contact_bands(case: Case, state: State) -> dict[str, Band]:
-    """Return the band on each part of the metal; rubber that is bonded to a part leaves none."""
+    """Return the band on each part of the metal; rubber that is bonded to a part leaves none.
+
+    Contact with a back-up ring is no barrier, since fluid passes round that.
+    """
     layout, bands = case.layout, {}
 
     def place(name: str) -> float:

@@ -81,6 +81,8 @@ def _with_base(table: Mapping[str, Any], folder: Path, chain: tuple[Path, ...]) 
         return own
     base = _load(table["base"], folder, chain).to_table()
     if "hardness" in own:  # A new hardness must not keep the stiffness of the old one.
+        if base["hyperelastic"]["model"] == "yielding":
+            raise InputError(f"hardness: {base['name']} is a plastic, with no Shore A; remove it")
         del base["hyperelastic"]
     elif "hyperelastic" in own:
         base.pop("hardness", None)

@@ -279,8 +279,11 @@ class Yielding(HyperelasticLaw):
         """(G, t, h)."""
         if not self.youngs_modulus / 1000 <= self.yield_stress < self.youngs_modulus:
             raise ValueError("yield_stress must be 0.1 to 100 % of youngs_modulus; check the units")
-        if self.hardening_modulus >= self.youngs_modulus:
-            raise ValueError("hardening_modulus must be under youngs_modulus; check both")
+        # With under a third of the yield stress, the true stress would fall in tension.
+        if not self.yield_stress / 2 <= self.hardening_modulus < self.youngs_modulus:
+            raise ValueError(
+                "hardening_modulus must lie between half the yield_stress and youngs_modulus"
+            )
         shear = self.youngs_modulus / (2 * (1 + self.poissons_ratio))
         return shear, self.yield_stress / 3**0.5, self.hardening_modulus / 3
 

@@ -6,15 +6,16 @@ from typing import Any
 
 from seal_fem import design
 from seal_fem.case import Case
+from seal_fem.design.review import spoken
 from seal_fem.display import Display
 from seal_fem.drawing.sketch import sketch
 from seal_fem.errors import InputError
+from seal_fem.materials.card import Card
 from seal_fem.report.page import Facts, Gallery, Notes, Part, Section, Table, Tone
 from seal_fem.units import LENGTH
 
 LONGEST_LIST = 12
 _QUANTITY = re.compile(r"(-?\d+\.\d+(?:e[-+]\d+)?|-?\de[-+]\d+) (\S+)")
-_RULE_NAMES = {"squeeze_stretched": "squeeze, stretched", "gap_mm": "extrusion gap"}
 _UNSAID = ("name", "find_leak_lift")
 MODEL = (
     "The walls are rigid, and friction follows Coulomb's law.",
@@ -59,6 +60,11 @@ def drawing_section(case: Case, display: Display) -> Section:
         ring[key] = LENGTH.format(getattr(case.ring, key))
     gland = {key: value for key, value in table["gland"].items() if not key.endswith("_metal")}
     toleranced = {k: v for k, v in (*case.ring, *case.gland) if isinstance(v, float)}
+    parts = [Facts(_inputs(ring, display), "Ring"), Facts(_inputs(gland, display), "Gland")]
+    if case.backup:
+        toleranced["backup_width"] = case.backup.width
+        resolved = {"material": case.backup.material.name, "side": " and ".join(case.backup_sides)}
+        parts.append(Facts(_inputs(table["backup"] | resolved, display), "Back-up ring"))
     steps = [
         (name, _stated({k: v for k, v in step.items() if k not in _UNSAID and v != name}, display))
         for name, step in zip(case.step_names, table["steps"], strict=True)
@@ -68,8 +74,7 @@ def drawing_section(case: Case, display: Display) -> Section:
         [
             "To scale, at the middle of any tolerances, with the free section laid in the gland.",
             Gallery([sketch(case.layout, toleranced, display)], wide=True),
-            Facts(_inputs(ring, display), "Ring"),
-            Facts(_inputs(gland, display), "Gland"),
+            *parts,
             Table(("step", "settings"), steps, "Steps", (0, 1)),
         ],
     )
@@ -86,7 +91,7 @@ def rules_section(case: Case, display: Display) -> tuple[Section, list[tuple[Ton
         return Section(title, []), [("review", f"The design rules could not be applied: {error}")]
     rows = [
         [
-            _RULE_NAMES.get(name, name),
+            spoken(name),
             _span(name, (found.min, found.max), display),
             _span(name, found.limits, display),
             found.verdict or "–",
@@ -95,9 +100,7 @@ def rules_section(case: Case, display: Display) -> tuple[Section, list[tuple[Ton
         for name, found in check.findings.items()
     ]
     corners = f"{check.corner_count} corner{'s' * (check.corner_count > 1)}"
-    meanings = [
-        f"{_RULE_NAMES.get(name, name)} = {text}" for name, text in check.definitions.items()
-    ]
+    meanings = [f"{spoken(name)} = {text}" for name, text in check.definitions.items()]
     parts: list[Part] = [
         f"By arithmetic, over {corners}. The {check.rules.name} rules: {check.rules.source}",
         Table(("", "range", "limits", "verdict", "governing corner"), rows, prose=(0, 3, 4)),
@@ -130,20 +133,26 @@ def _span(name: str, ends: tuple[float, float] | None, display: Display) -> str:
 
 def assumptions_section(case: Case, estimates: list[str], display: Display) -> Section:
     """Return what is estimated, the card with its sources, and the remaining inputs."""
-    table, card = case.to_table(), case.ring.material
+    table = case.to_table()
     parts: list[Part] = [Notes(estimates, "Estimated, not measured")] if estimates else []
     parts.append(Notes([f"The model is {case.solver.kinematics}.", *MODEL], "The model"))
-    blocks = table["ring"]["material"]
+    parts.append(_card_table("The card", case.ring.material, display))
+    if case.backup:
+        parts.append(_card_table("The back-up ring's card", case.backup.material, display))
+    others = {key: v for key, v in table["gland"].items() if key.endswith("_metal")}
+    drawn = ("ring", "gland", "backup")
+    others |= {k: v for k, v in table.items() if isinstance(v, dict) and k not in drawn}
+    parts.append(Table(("table", "settings"), _inputs(others, display), "Other inputs", (0, 1)))
+    return Section("Assumptions", parts)
+
+
+def _card_table(caption: str, card: Card, display: Display) -> Table:
     rows = [
-        (name, block.status, block.source, _stated(_constants(blocks[name]), display))
+        (name, block.status, block.source, _stated(_constants(block.to_table()), display))
         for name, block in card.blocks.items()
     ]
     header = ("block", "status", "source", "constants")
-    parts.append(Table(header, rows, f"The card: {card.name}", range(4)))
-    others = {key: v for key, v in table["gland"].items() if key.endswith("_metal")}
-    others |= {k: v for k, v in table.items() if isinstance(v, dict) and k not in ("ring", "gland")}
-    parts.append(Table(("table", "settings"), _inputs(others, display), "Other inputs", (0, 1)))
-    return Section("Assumptions", parts)
+    return Table(header, rows, f"{caption}: {card.name}", range(4))
 
 
 def _constants(block: Mapping[str, Any]) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from seal_fem.report.tables import block_parts, records_table
 from seal_fem.result import Result
 from seal_fem.state import State
 from seal_fem.summary_text import (
+    SEAL_ONLY,
     SEALING_ONLY,
     Block,
     block_lines,
@@ -47,7 +48,7 @@ def result_page(name: str, result: Result, display: Display) -> Page:
         aged = [name for name in curves if name in ("life", "life-reliability", "life-scatter")]
         sections.append(life_section(result, aged, display))
         findings, curves = criteria + findings, {n: curves[n] for n in curves if n not in aged}
-    if any(isinstance(size, Range) for _, size in (*case.ring, *case.gland)):
+    if any(isinstance(size, Range) for _, size in (*case.ring, *case.gland, *(case.backup or ()))):
         findings.append(
             ("note", "Solved at the middle of the tolerances; --corners solves the ends")
         )
@@ -112,7 +113,22 @@ def block_findings(summary: Block, display: Display) -> Iterator[tuple[Tone, str
 def state_tables(result: Result, display: Display) -> list[Part]:
     """Return every figure of each state, and the load on each wall that it touches."""
     states = result.summary["states"]
-    unsaid = ("walls", "convergence", *SEALING_ONLY * result.is_specimen)
+    return [
+        *_tables_of("state", states, SEALING_ONLY * result.is_specimen, display),
+        *_tables_of("state, back-up ring", _backups(states), SEAL_ONLY, display),
+    ]
+
+
+def _backups(states: Block) -> dict[str, Block]:
+    return {
+        f"{name}, {side}": figures
+        for name, state in states.items()
+        for side, figures in state.get("backups", {}).items()
+    }
+
+
+def _tables_of(first: str, states: Block, unsaid: tuple[str, ...], display: Display) -> list[Part]:
+    unsaid += ("walls", "convergence", "backups")
     own = {
         name: {key: value for key, value in state.items() if key not in unsaid}
         for name, state in states.items()
@@ -123,8 +139,8 @@ def state_tables(result: Result, display: Display) -> list[Part]:
         for wall, figures in state["walls"].items()
         if figures["normal_force_N"]
     }
-    tables = (("state", own), ("state and wall", touched))
-    return [records_table(first, records, display) for first, records in tables if records]
+    tables = ((first, own), (f"{first} and wall", touched))
+    return [records_table(header, records, display) for header, records in tables if records]
 
 
 def _drawn(states: Mapping[str, State]) -> list[str]:
@@ -144,9 +160,7 @@ def _state_sections(states: Mapping[str, State], display: Display) -> list[Secti
     for number, (name, pictures) in enumerate(zip(names, drawn, strict=True)):
         own, before = states[name].fields, states[names[number - 1]].fields if number else {}
         # Both ends of a cycle carry its temperature and its life.
-        repeated = {
-            k for k in pictures if k != STRESS and np.array_equal(own[k], before.get(k, []))
-        }
+        repeated = {k for k in own if k != STRESS and np.array_equal(own[k], before.get(k, []))}
         fields += [picture for key, picture in pictures.items() if key not in repeated]
     return [
         Section("Fields", [lead, Gallery(fields)]),
@@ -179,6 +193,8 @@ def convergence_section(result: Result, display: Display) -> Section:
             "--accuracy 1%."
         )
     checks = {name: state["convergence"] for name, state in summary["states"].items()}
+    for name, figures in _backups(summary["states"]).items():
+        checks[f"{name} back-up ring"] = figures["convergence"]
     parts += [
         "A state is kept only if it has converged with no stabilisation left, balances its forces, "
         "has no inverted element (a volume ratio above zero) and does not cut into a wall.",

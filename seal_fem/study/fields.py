@@ -121,15 +121,15 @@ class Variants:
         node: Any = table
         for part in parents:
             node = node[self._index(table, node, part)]
-        if path == "ring.material.hardness":
+        if path.endswith(".material.hardness"):
             node = {"base": node, "hardness": value}
-            table["ring"]["material"] = load_card(node).to_table()
+            table[parents[0]]["material"] = load_card(node).to_table()
             return
         if parents == ["ring"] and name in _RING_DIMENSIONS and "size" in node:
             size = standard_size(str(node.pop("size")))
             for key in _RING_DIMENSIONS:
                 node.setdefault(key, LENGTH.format(getattr(size, key)))
-        if path == "ring.material":  # Resolved now, so that deeper paths find its blocks.
+        if name == "material":  # Resolved now, so that deeper paths find its blocks.
             body = _MadeOf.from_table({"material": value}, folder=self._folder)
             value = body.material.to_table()
         for other in _DISPLACES.get(path, ()):

@@ -6,7 +6,14 @@ from material_samples import THINNING, invariant_stress, ogden_stress, polyureth
 
 from seal_fem import InputError, load_card
 from seal_fem.fitting.energy import mode_strains, nominal_stress
-from seal_fem.materials.hyperelastic import MooneyRivlin, NeoHooke, Ogden, PrincipalDistortion, Yeoh
+from seal_fem.materials.hyperelastic import (
+    MooneyRivlin,
+    NeoHooke,
+    Ogden,
+    PrincipalDistortion,
+    Yeoh,
+    Yielding,
+)
 
 STRETCH = np.array([0.5, 0.8, 1.0, 1.001, 1.5, 3.0])
 OGDEN = Ogden(mu=["0.4 MPa", "0.003 MPa", "0.01 MPa"], alpha=[1.3, 5, -2])
@@ -91,3 +98,44 @@ def test_polyurethane_loss_matches_the_printed_law():
     assert loss.loss_modulus(0.003, 7, -10) == pytest.approx(polyurethane_loss(0.003, 7, -10))
     recentred = loss.replace(fitted_at="27 degC")
     assert recentred.loss_modulus(0.05, 50, 24) == pytest.approx(5.131, abs=1e-3)
+
+
+def plastic(yield_stress=10, hardening=20):
+    return Yielding(
+        youngs_modulus="500 MPa",
+        poissons_ratio=0.46,
+        yield_stress=f"{yield_stress} MPa",
+        hardening_modulus=f"{hardening} MPa",
+    )
+
+
+def test_a_yielding_law_starts_elastic_and_levels_off_at_its_yield_stress():
+    law = plastic(yield_stress=1, hardening=0.5)
+    assert (law.shear_modulus, law.bulk_modulus) == pytest.approx((500 / 2.92, 500 / 0.24), 1e-4)
+    # At 3 % either way the knee is long past, and the strain still small.
+    stresses = Yielding.deviatoric_stress(np.outer([0.03, -0.03], [1, -0.5, -0.5]), law.constants)
+    assert stresses[:, 0] - stresses[:, 1] == pytest.approx([1.015, -1.015], rel=0.02)
+
+
+def test_the_ptfe_card_gives_the_strength_that_its_source_states():
+    law = load_card("ptfe").hyperelastic
+    assert (
+        29 < nominal_stress(Yielding, law.constants, mode_strains("uniaxial", np.array(4.0))) < 39
+    )
+    assert law.scaled(0.5).constants == pytest.approx(np.multiply(law.constants, 0.5))
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(st.floats(-1, 1), st.floats(-1, 1), st.floats(0.5, 100), st.floats(0.5, 4))
+def test_a_yielding_law_is_stable_in_every_state(first, second, yield_stress, hardening):
+    strains = np.array([first, second, -first - second])
+    law = plastic(yield_stress, hardening * yield_stress)
+    assert Yielding.least_stiffness(strains, law.constants) > 0
+
+
+@pytest.mark.parametrize(
+    ("constants", "said"), [((0.01, 20), "yield_stress must be"), ((10, 4), "hardening_modulus")]
+)
+def test_a_yielding_law_out_of_proportion_is_refused(constants, said):
+    with pytest.raises(InputError, match=said):
+        plastic(*constants)

@@ -21,7 +21,7 @@ def cards(
         chosen = load_card(card)
         answer(chosen.to_table(), chosen.to_toml().rstrip(), as_json=as_json)
         return
-    listed, lines = {}, [f"{'card':<14}{'G MPa':>6}  blocks"]
+    listed, lines = {}, [f"{'card':<14}{'G MPa':>7}  blocks"]
     for name in shipped_cards():
         shipped = load_card(name)
         shear = shipped.hyperelastic.shear_modulus
@@ -33,5 +33,5 @@ def cards(
             "blocks": statuses,
         }
         blocks = ", ".join(f"{key} ({status})" for key, status in statuses.items())
-        lines.append(f"{name:<14}{shear:>6.2f}  {blocks}")
+        lines.append(f"{name:<14}{shear:>7.2f}  {blocks}")
     answer({"schema": 1, "cards": listed}, "\n".join(lines), as_json=as_json)

@@ -27,6 +27,9 @@ def propose(
     rod: Annotated[list[str] | None, _option("Or the diameter of the rod")] = None,
     material: Annotated[str, typer.Option(help="A card's name or file, or a hardness.")] = "nbr-70",
     pressure: Annotated[str | None, typer.Option(help='Of the fluid, as "5 MPa".')] = None,
+    backup: Annotated[
+        str | None, typer.Option(help='Add a PTFE back-up ring this wide, as "1.4 mm".')
+    ] = None,
     temperature: Annotated[list[str] | None, _option("In service")] = None,
     swell: Annotated[list[str] | None, _option('In the fluid, as "10 %"')] = None,
     rules: Annotated[str, typer.Option(help="static, reciprocating or a TOML file.")] = "static",
@@ -45,6 +48,7 @@ def propose(
         rod=_one_or_range("rod", rod),
         material=material,
         pressure=pressure,
+        backup=None if backup is None else {"width": backup},
         rules=rules,
         service={name: _one_or_range(name, given) for name, given in ranges.items() if given},
     )
