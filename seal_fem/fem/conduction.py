@@ -7,14 +7,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from dolfinx import fem
 from scipy import sparse
 
 from seal_fem.arrays import Array
 from seal_fem.errors import SolveError
-from seal_fem.fem.assembly import Domain
+from seal_fem.fem.assembly import Domain, Field
 from seal_fem.fem.elements import Revolution
-from seal_fem.fem.forms import conduction_forms, lagrange
+from seal_fem.fem.forms import conduction_forms
 from seal_fem.fem.kernels import kernels
 from seal_fem.fem.linear import SparseLU
 
@@ -40,16 +39,13 @@ def body_matrices(bodies: Sequence[Conductor], revolution: Revolution) -> list[s
     starts = np.cumsum([0, *(len(body.points) for body in bodies)])
     cells = np.vstack([body.cells + start for body, start in zip(bodies, starts, strict=False)])
     domain = Domain(np.vstack([body.points for body in bodies]), cells, revolution)
-    space = fem.functionspace(domain.mesh, lagrange("triangle", 2))
-    material = domain.function(lagrange("triangle", 0, 2))
-    form = domain.form(kernels(conduction_forms)[0], [space, space], [material])
-    dofs, body_of = domain.by_node(space.dofmap.list), np.digitize(domain.cells[:, 0], starts) - 1
-    properties = np.array([(1e-3 * body.conductivity, 1e-9 * body.capacity) for body in bodies])
+    space, material = domain.space(2), Field(domain.space(0, 2))
+    properties = [(1e-3 * body.conductivity, 1e-9 * body.capacity) for body in bodies]
     matrices = []
     for wanted in np.eye(2):
-        cell_dofs = material.function_space.dofmap.list[:, 0]
-        material.x.array.reshape(-1, 2)[cell_dofs] = properties[body_of] * wanted
-        matrices.append(sparse.csr_array(fem.assemble_matrix(form).to_scipy())[dofs][:, dofs])
+        material.values[:] = np.repeat(properties * wanted, [len(b.cells) for b in bodies], axis=0)
+        matrix = domain.matrix(kernels(conduction_forms)[0], space, [material])
+        matrices.append(sparse.csr_array(matrix.to_scipy(), copy=True))
     return matrices
 
 

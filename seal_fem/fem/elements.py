@@ -12,19 +12,30 @@ from seal_fem.arrays import Array
 VTK_TO_BASIX = [0, 1, 2, 4, 5, 3]
 NODES = np.array([[0, 0], [1, 0], [0, 1], [0.5, 0], [0.5, 0.5], [0, 0.5]])
 QUADRATURE_DEGREE = 4
-GAUSS_POINTS, GAUSS_WEIGHTS = basix.make_quadrature(basix.CellType.triangle, QUADRATURE_DEGREE)
 _DEGREES = np.repeat([0, 1, 2, 3], [1, 2, 3, 4])  # of the terms of a cubic
 
 
 @cache
-def _quadratic() -> Any:
-    variant = basix.LagrangeVariant.equispaced
-    return basix.create_element(basix.ElementFamily.P, basix.CellType.triangle, 2, variant)
+def basis(cell: str, degree: int) -> Any:
+    """Return Basix's Lagrange element; of degree zero, a constant in each cell."""
+    family, variant = basix.ElementFamily.P, basix.LagrangeVariant.gll_warped
+    return basix.create_element(
+        family, basix.CellType[cell], degree, variant, discontinuous=not degree
+    )
+
+
+def quadrature(cell: str) -> tuple[Array, Array]:
+    """Return the Gauss points of the unit cell, and their weights."""
+    points, weights = basix.make_quadrature(basix.CellType[cell], QUADRATURE_DEGREE)
+    return np.asarray(points), np.asarray(weights)
+
+
+GAUSS_POINTS, GAUSS_WEIGHTS = quadrature("triangle")
 
 
 def shape_functions(local: Array) -> tuple[Array, Array]:
     """Return the values (point, node) and slopes (point, node, 2) at points of the unit cell."""
-    table = _quadratic().tabulate(1, local)[..., 0][:, :, np.argsort(VTK_TO_BASIX)]
+    table = basis("triangle", 2).tabulate(1, local)[..., 0][:, :, np.argsort(VTK_TO_BASIX)]
     return table[0], np.moveaxis(table[1:], 0, -1)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import basix.ufl
 import ufl
 
-from seal_fem.fem.elements import QUADRATURE_DEGREE
+from seal_fem.fem.elements import QUADRATURE_DEGREE, quadrature
 from seal_fem.materials.hyperelastic import HyperelasticLaw
 
 DIMENSIONS = {"triangle": 2, "hexahedron": 3}
@@ -18,12 +18,6 @@ def lagrange(cell: str, degree: int, components: int | None = None) -> Any:
     """Return a Lagrange element; of degree zero, a constant in each cell."""
     shape = None if components is None else (components,)
     return basix.ufl.element("Lagrange" if degree else "DG", cell, degree, shape=shape)
-
-
-@cache
-def taylor_hood(cell: str) -> Any:
-    """Return the element of quadratic displacement and linear pressure."""
-    return basix.ufl.mixed_element([lagrange(cell, 2, DIMENSIONS[cell]), lagrange(cell, 1)])
 
 
 @dataclass(frozen=True)
@@ -76,16 +70,18 @@ class _Distortion:
         return self._isochoric(exponent) * (in_plane + ufl.exp(exponent * ufl.ln(self.hoop)))
 
 
-def _measure(mesh: Any, revolution: Any) -> tuple[Any, Any]:
-    """Return the girth and the cell measure. `revolution` is (1, 0), or (0, a fixed girth)."""
-    girth = revolution[0] * 2 * ufl.pi * ufl.SpatialCoordinate(mesh)[0] + revolution[1]
-    return girth, ufl.dx(mesh, metadata={"quadrature_degree": QUADRATURE_DEGREE})
+def _girth(mesh: Any, revolution: Any) -> Any:
+    """Return the ring's length; `revolution` is (1, 0), or (0, a fixed girth)."""
+    return revolution[0] * 2 * ufl.pi * ufl.SpatialCoordinate(mesh)[0] + revolution[1]
 
 
 def solid_forms(
     cell: str, law: type[HyperelasticLaw], constant_count: int, held_count: int
 ) -> list[Any]:
-    """Return the residual and the tangent of the mixed energy.
+    """Return the first and second derivatives of the mixed energy, each with its Gauss points.
+
+    The energy is per volume of the unit cell. Its variables are the displacement's gradient in
+    that cell, row by row, then the radial displacement and the pressure.
 
     With J the volume ratio over `growth`, the energy per undeformed volume is
 
@@ -94,9 +90,9 @@ def solid_forms(
     The first network is free in the undeformed shape, each further one in a held shape. The
     pointwise modulus k keeps elements from collapsing where the pressure cannot see it.
 
-    The coefficients are the unknowns, the material (constants, K, k, growth, weights), the zone
-    (each node's place in the free body and its volume ratio in the mesh's shape), the
-    displacement of each held shape and, in the tangent only, the iterate before. A Newton step
+    The coefficients are the displacement, the pressure, the material (constants, K, k, growth,
+    weights), the zone (each node's place in the free body and its volume ratio in the mesh's
+    shape), the displacement of each held shape and, in the tangent only, the one before. A step
     keeps the volume only to first order, and k would turn the rest into a pressure that buckles the
     tangent. So the tangent takes k's pressure from the volume that the step meant to reach, as a
     mixed method would. At convergence the two are the same.
@@ -107,36 +103,46 @@ def solid_forms(
     def coefficient(element: Any) -> Any:
         return ufl.Coefficient(ufl.FunctionSpace(mesh, element))
 
-    unknowns = coefficient(taylor_hood(cell))
+    displacement, pressures = (
+        coefficient(lagrange(cell, 2, dimension)),
+        coefficient(lagrange(cell, 1)),
+    )
     material = coefficient(lagrange(cell, 1, constant_count + 4 + held_count))
     zone = coefficient(lagrange(cell, 2, dimension + 1))
-    shapes = [coefficient(lagrange(cell, 2, dimension)) for _ in range(held_count)]
-    before, frozen = coefficient(taylor_hood(cell)), coefficient(taylor_hood(cell))
-    revolution = ufl.Constant(mesh, shape=(2,))
+    *shapes, before = (coefficient(lagrange(cell, 2, dimension)) for _ in range(held_count + 1))
+    revolution, axes = ufl.Constant(mesh, shape=(2,)), range(dimension)
+    free, zoned_volume = ufl.as_vector([zone[axis] for axis in axes]), zone[dimension]
 
-    free, zoned_volume = ufl.as_vector([zone[axis] for axis in range(dimension)]), zone[dimension]
+    def local(field: Any) -> Any:
+        return ufl.grad(field) * ufl.Jacobian(mesh)
 
     def hoop(radial_move: Any) -> Any:
-        return 1 + revolution[0] * radial_move / free[0] if dimension == 2 else 1
+        return 1 + revolution[0] / free[0] * radial_move if dimension == 2 else 1
 
-    zoned_area = zoned_volume / hoop(ufl.SpatialCoordinate(mesh)[0] - free[0])
+    per_area = zoned_volume / hoop(ufl.SpatialCoordinate(mesh)[0] - free[0])
+    per_area /= ufl.JacobianDeterminant(mesh)
+    to_free = ufl.cofac(local(free)).T * per_area
 
-    def deformation(displacement: Any) -> _Distortion:
-        since = ufl.grad(free + displacement)
-        gradient = since * ufl.cofac(ufl.grad(free)).T * zoned_area if dimension == 2 else since
-        return _Distortion(gradient, ufl.det(since) * zoned_area, hoop(displacement[0]))
+    def deformation(slopes: Any, radial_move: Any) -> _Distortion:
+        return _Distortion(slopes * to_free, ufl.det(slopes) * per_area, hoop(radial_move))
 
-    displacement, pressure = ufl.split(unknowns)
+    def shaped(field: Any) -> _Distortion:
+        return deformation(local(free) + local(field), field[0])
+
+    entries = [local(displacement)[i, j] for i in axes for j in axes]
+    variables = [ufl.variable(entry) for entry in (*entries, displacement[0], pressures)]
+    radial_move, pressure = variables[-2:]
+    slopes = local(free) + ufl.as_matrix([variables[i * dimension :][:dimension] for i in axes])
     columns = [material[index] for index in range(material.ufl_shape[0])]
     constants, (bulk, pointwise, growth, *weights) = (
         columns[:constant_count],
         columns[constant_count:],
     )
-    now = deformation(displacement)
+    now = deformation(slopes, radial_move)
     networks = [now] + [
         _Distortion(
-            ufl.grad(free + displacement) * ufl.inv(ufl.grad(free + shape)),
-            now.area / deformation(shape).area,
+            slopes * ufl.inv(local(free) + local(shape)),
+            now.area / shaped(shape).area,
             now.hoop / hoop(shape[0]),
         )
         for shape in shapes
@@ -147,16 +153,20 @@ def solid_forms(
         - pressure * (now.volume / growth - 1)
         - pressure**2 / (2 * (bulk - pointwise))
     )
-    girth, dx = _measure(mesh, revolution)
-    residual = ufl.derivative(energy * girth / zoned_volume * dx, unknowns)
+    volume = abs(ufl.JacobianDeterminant(mesh)) * _girth(mesh, revolution) / zoned_volume
+    stress = [volume * ufl.diff(energy, variable) for variable in variables]
 
-    reached, left = (deformation(ufl.split(iterate)[0]) for iterate in (frozen, before))
+    reached, left = shaped(displacement), shaped(before)
     meant = ufl.ln(left.volume) + (reached.hoop - left.hoop) / left.hoop
-    step = ufl.grad(ufl.split(frozen)[0] - ufl.split(before)[0])
-    meant += ufl.tr(step * ufl.inv(ufl.grad(free + ufl.split(before)[0])))
+    meant += ufl.tr((local(displacement) - local(before)) * ufl.inv(local(free) + local(before)))
     energy += growth * pointwise * (meant - ufl.ln(reached.volume)) * ufl.ln(now.volume)
-    tangent = ufl.derivative(ufl.derivative(energy * girth / zoned_volume * dx, unknowns), unknowns)
-    return [residual, ufl.replace(tangent, {frozen: unknowns})]
+    first = [ufl.diff(energy, variable) for variable in variables]
+    count = range(len(variables))
+    # Each pair in one order, so that the symmetric half is computed once.
+    moduli = [
+        [volume * ufl.diff(first[min(i, j)], variables[max(i, j)]) for j in count] for i in count
+    ]
+    return [(ufl.as_tensor(values), quadrature(cell)[0]) for values in (stress, moduli)]
 
 
 def conduction_forms() -> list[Any]:
@@ -165,6 +175,7 @@ def conduction_forms() -> list[Any]:
     space = ufl.FunctionSpace(mesh, lagrange("triangle", 2))
     material = ufl.Coefficient(ufl.FunctionSpace(mesh, lagrange("triangle", 0, 2)))
     trial, test = ufl.TrialFunction(space), ufl.TestFunction(space)
-    girth, dx = _measure(mesh, ufl.Constant(mesh, shape=(2,)))
+    girth = _girth(mesh, ufl.Constant(mesh, shape=(2,)))
+    dx = ufl.dx(mesh, metadata={"quadrature_degree": QUADRATURE_DEGREE})
     flow = material[0] * ufl.inner(ufl.grad(trial), ufl.grad(test))
     return [(flow + material[1] * trial * test) * girth * dx]

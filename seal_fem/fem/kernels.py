@@ -55,7 +55,10 @@ def writable_cache_folder() -> Path:
 
 @cache
 def kernels(build: Callable[..., list[Any]], *arguments: Any) -> list[int]:
-    """Return the address of each compiled form of `build(*arguments)`, compiling if need be."""
+    """Return the addresses of what `build(*arguments)` gives, compiling it if need be.
+
+    That is either forms, or pairs of an expression and the points at which to evaluate it.
+    """
     recipe = [build.__name__, repr(arguments), dolfinx.__version__, platform.machine(), *_FLAGS]
     digest = hashlib.sha256("".join([*recipe, sys.implementation.cache_tag]).encode())
     for source in _SOURCES:
@@ -98,19 +101,24 @@ def _compile_once(entry: Path, build: Callable[[], list[Any]]) -> None:
 
 def _compile(entry: Path, forms: list[Any]) -> None:
     from cffi import VerificationError
-    from ffcx.codegeneration.jit import compile_forms
-    from ffcx.naming import form_name
+    from ffcx.codegeneration.jit import compile_expressions, compile_forms
 
     draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=entry.parent))
     try:
-        _, module, _ = compile_forms(
+        compiler: Any = compile_expressions if isinstance(forms[0], tuple) else compile_forms
+        compiled, module, _ = compiler(
             forms, {"scalar_type": "float64"}, draft, cffi_extra_compile_args=_FLAGS
         )
         library = Path(module.__file__).name
         for leftover in draft.iterdir():
             if leftover.is_file() and leftover.name != library:
                 leftover.unlink()
-        names = [form_name(form, number, module.__name__) for number, form in enumerate(forms)]
+        named = {
+            module.ffi.addressof(module.lib, name): name
+            for name in dir(module.lib)
+            if name.startswith(("form_", "expression_"))
+        }
+        names = [named[module.ffi.addressof(each)] for each in compiled]
         index = {"module": module.__name__, "file": library, "forms": names}
         (draft / "forms.json").write_text(json.dumps(index), encoding="utf-8")
         draft.chmod(0o755)
