@@ -116,10 +116,7 @@ def solve_corners(
         accuracy: As for `solve`.
         progress: Likewise.
     """
-    try:
-        accuracy = None if accuracy is None else TOLERANCE.parse(accuracy)
-    except ValueError as error:
-        raise InputError(f"accuracy: {error}") from None
+    accuracy = None if accuracy is None else TOLERANCE.read("accuracy", accuracy)
     require_solver()
     rows, results = {}, {}
     for name, corner in corner_cases(case).items():
@@ -165,8 +162,15 @@ def _worst(key: str) -> Callable[..., Any]:
     return min if key in _LEAST_GOVERNS else max
 
 
+def _on_counterface(state: Mapping[str, Any]) -> dict[str, float]:
+    """Return the seal's figures on the counterface, with the forces of back-up rings added."""
+    walls = [body["walls"]["counterface"] for body in (state, *state.get("backups", {}).values())]
+    forces = {key: sum(wall[key] for wall in walls) for key in walls[0] if key.endswith("_N")}
+    return walls[0] | forces
+
+
 def _worst_figures(summary: Mapping[str, Any]) -> dict[str, float]:
-    states = [state | state["walls"]["counterface"] for state in summary["states"].values()]
+    states = [state | _on_counterface(state) for state in summary["states"].values()]
     figures = {key: _worst(key)(s[key] for s in states) for key in (*_OF_STATES, *_OF_COUNTERFACE)}
     figures |= {name: summary.get(block, {}).get(key) for name, (block, key) in _OF_BLOCKS.items()}
     figures["extruded_at_MPa"] = summary.get("extruded_at_MPa")

@@ -1,6 +1,7 @@
 """The errors that users see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Any
 
@@ -19,6 +20,15 @@ class SolveError(RuntimeError):
     def __init__(self, message: str, result: Any = None) -> None:
         super().__init__(message)
         self.result = result
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Put a file or a field, if there is one, before the message of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}".removeprefix(": ")) from None
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

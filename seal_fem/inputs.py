@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
 
 from seal_fem.errors import InputError, suggest
 from seal_fem.units import limits
@@ -164,6 +164,11 @@ def read_toml(path: str | Path) -> dict[str, Any]:
             f"{path}: is not valid TOML: {error}{line}; write key = value, where a value with a "
             'unit needs quotes, as in "5 mm"'
         ) from None
+
+
+def folder_of(info: ValidationInfo) -> Path:
+    """Return where relative paths start in the input that is being read."""
+    return (info.context or {}).get("folder") or Path()
 
 
 def named_file(name: str | Path, folder: Path | None) -> Path:

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, mod
 from pydantic_core import core_schema
 
 from seal_fem.errors import suggest
-from seal_fem.inputs import DATA_FOLDER, Input, read_toml
+from seal_fem.inputs import DATA_FOLDER, Input, folder_of, read_toml
 from seal_fem.materials.permeation import ATMOSPHERE_PA
 from seal_fem.units import ZERO_CELSIUS_K, Unit
 
@@ -25,7 +25,7 @@ Wavelength = Annotated[float, Unit("mm", "50 um", 1e-6, 10)]
 
 
 def _beside_the_case(name: str, info: ValidationInfo) -> str:
-    folder = (info.context or {}).get("folder") or Path()
+    folder = folder_of(info)
     return str((folder / Path(name.replace("\\", "/")).expanduser()).absolute())
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from seal_fem.display import METRIC, Display, words
+from seal_fem.display import METRIC, Display, without_noise, words
 from seal_fem.leak_text import leak_lines
 
 type Block = Mapping[str, Any]
@@ -114,7 +114,7 @@ def _state_lines(name: str, state: Block, display: Display, unsaid: Sequence[str
     rows = [
         [wall, *(display.number(key, on[key]) for key in WALL_FIGURES)]
         for wall, on in state["walls"].items()
-        if on["normal_force_N"] > 0
+        if without_noise("_N", on["normal_force_N"])
     ]
     header = ["wall".ljust(13), *(display.label(key, said) for key, said in WALL_FIGURES.items())]
     table = columns([header, *rows], "  ") if rows else ["  The ring presses on no wall."]

@@ -13,7 +13,11 @@ from typing import Annotated, Any, Self
 
 from pydantic_core import core_schema
 
+from seal_fem.errors import InputError
+
 ZERO_CELSIUS_K = 273.15
+HOUR, DAY = 3600.0, 86_400.0  # s
+YEAR_HOURS = 8766.0
 DRAWING_TEMPERATURE = 23.0  # °C: dimensions hold, and the ring is installed, at this temperature
 
 _NUMBER_AND_UNIT = re.compile(r"\s*([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*")
@@ -32,7 +36,7 @@ EVERYDAY_UNITS: dict[str, dict[str, tuple[float, float]]] = {
     "degC": {"°C": (1, 0), "K": (1, -ZERO_CELSIUS_K)}
     | {"degF": (5 / 9, -160 / 9), "°F": (5 / 9, -160 / 9)},
     "degree": {"deg": (1, 0), "°": (1, 0)},
-    "s": {"min": (60, 0), "h": (3600, 0), "d": (86_400, 0), "day": (86_400, 0)},
+    "s": {"min": (60, 0), "h": (HOUR, 0), "d": (DAY, 0), "day": (DAY, 0)},
 }
 # What drawings mean by these; to pint, a mil is an angle and C a coulomb.
 _SHOP_NAMES = {
@@ -135,6 +139,13 @@ class Unit:
         if low > high:
             raise ValueError(f"min {given['min']} is above max {given['max']}; swap them")
         return Range(low, high)
+
+    def read(self, name: str, given: Any) -> float:
+        """As `parse`, for an option or an argument; raise an `InputError` that names it."""
+        try:
+            return self.parse(given)
+        except ValueError as error:
+            raise InputError(f"{name}: {error}") from None
 
     def format(self, value: float) -> Any:
         """Write a value in the form that `parse` reads back exactly."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from seal_fem.arrays import Array
-from seal_fem.display import METRIC, Display, words
+from seal_fem.display import METRIC, Display, without_noise, words
 from seal_fem.drawing.charts import contact_picture, curve_pictures
 from seal_fem.drawing.paraview import write_paraview
 from seal_fem.drawing.picture import Picture, tiled
@@ -31,7 +31,7 @@ def leading_state(states: Mapping[str, State]) -> str:
 
 
 def state_pictures(name: str, state: State, display: Display) -> dict[str, Picture]:
-    """Return the stress, any further field that varies, each back-up ring, and the contact."""
+    """Return the stress, other fields that vary, each loaded back-up ring, and the contact."""
     varying = [
         field
         for field, values in state.fields.items()
@@ -41,10 +41,14 @@ def state_pictures(name: str, state: State, display: Display) -> dict[str, Pictu
         field: section_picture(name, state, field, display)
         for field in dict.fromkeys([STRESS, *varying])
     }
-    for side in state.backups:
+    for side in (side for side, own in state.backups.items() if _is_stressed(own)):
         pictures[f"{side}_backup"] = section_picture(name, state, STRESS, display, backup=side)
     contact = contact_picture(name, state, display)
     return pictures | ({CONTACT_PRESSURE: contact} if contact else {})
+
+
+def _is_stressed(state: State) -> bool:
+    return bool(without_noise(STRESS, state.figures["peak_von_mises_MPa"]))
 
 
 def history_pictures(curves: Mapping[str, Mapping[str, Array]], display: Display) -> list[Picture]:

@@ -18,9 +18,8 @@ from seal_fem.errors import InputError, suggest
 from seal_fem.fitting.output import save_fit
 from seal_fem.materials.ageing import RETENTION, AgedProperty
 from seal_fem.materials.card import load_card
-from seal_fem.units import TEMPERATURE, Unit
+from seal_fem.units import TEMPERATURE, YEAR_HOURS, Unit
 
-YEAR_HOURS = 8766.0
 SHORT_REACH = 25.0  # K beyond the ovens
 SHORT_WAIT = 10.0  # times the longest test
 NOTABLE_BEND = 0.05  # in ln(life)
@@ -181,7 +180,7 @@ class Assessment:
         """Write the card and the plot to a folder or a .toml name; return the card's path."""
         from seal_fem.ageing.plots import plot_assessment
 
-        return save_fit(out, self.card(base), plot_assessment(self), self.summary)
+        return save_fit(out, "ageing", self.card(base), plot_assessment(self), self.summary)
 
 
 def _beyond(readings: Readings, temperature: float) -> float:
@@ -202,13 +201,6 @@ def _figure(value: float | None) -> str:
 def _interval(bounded: Bounded, unit: str) -> str:
     estimate, lower, upper = map(_figure, bounded)
     return f"{estimate} {unit} (95 %: {lower} to {upper})"
-
-
-def _option(name: str, unit: Unit, given: Any) -> float:
-    try:
-        return float(unit.parse(given))
-    except ValueError as error:
-        raise InputError(f"{name}: {error}") from None
 
 
 def fit_ageing(
@@ -233,8 +225,8 @@ def fit_ageing(
         columns: `name=Header:unit` for each column under another header.
     """
     criterion, temperature = (
-        _option("retention", RETENTION, retention),
-        _option("at", TEMPERATURE, at),
+        float(RETENTION.read("retention", retention)),
+        float(TEMPERATURE.read("at", at)),
     )
     groups = [data] if isinstance(data, Readings) else read_oven_data(data, columns)
     if property is not None:
@@ -244,7 +236,7 @@ def fit_ageing(
             raise InputError(f"property cannot be '{property}'; {remedy}")
         groups = [replace(group, property=named) for group in groups]
     if squeeze is not None:
-        groups = [_at_squeeze(groups, _option("squeeze", SQUEEZE, squeeze))]
+        groups = [_at_squeeze(groups, float(SQUEEZE.read("squeeze", squeeze)))]
     fits = []
     for group in groups:
         try:

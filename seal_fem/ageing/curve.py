@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from seal_fem.arrays import Array
-from seal_fem.materials.ageing import GAS_CONSTANT, AgedProperty, inverse_kelvin
+from seal_fem.materials.ageing import AgedProperty
+from seal_fem.materials.arrhenius import GAS_CONSTANT, inverse_kelvin
 
-HOUR = 3600.0
 PIVOT_TEMPERATURE = 100.0  # °C, where x is zero
 
 

@@ -8,20 +8,19 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from seal_fem.ageing import joint
-from seal_fem.ageing.curve import HOUR, PIVOT_TEMPERATURE, Batches, Readings, coldness, log_life
+from seal_fem.ageing.curve import PIVOT_TEMPERATURE, Batches, Readings, coldness, log_life
 from seal_fem.ageing.joint import Scatter
 from seal_fem.ageing.stepwise import Stepwise, refuse_too_few
 from seal_fem.arrays import Array
 from seal_fem.errors import InputError, suggest
 from seal_fem.materials.ageing import (
     ALPHA_RANGE,
-    GAS_CONSTANT,
     GREATEST_ACTIVATION_ENERGY,
     GREATEST_B,
     AgeingLaw,
-    inverse_kelvin,
 )
-from seal_fem.units import ZERO_CELSIUS_K
+from seal_fem.materials.arrhenius import GAS_CONSTANT, inverse_kelvin
+from seal_fem.units import HOUR, ZERO_CELSIUS_K
 
 INDEX_HOURS = 100_000.0
 LEAST_BATCHES = 6  # Four constants, and two more to judge the scatter.

@@ -13,8 +13,8 @@ from seal_fem.arrays import Array
 from seal_fem.materials.ageing import AgeingLaw
 from seal_fem.networks.regression import Recipe, Rows, Widths, tune
 from seal_fem.networks.surrogate import Surrogate
+from seal_fem.units import DAY
 
-DAY = 86_400.0
 TEMPERATURES = tuple(range(60, 141, 5))
 RETENTIONS = tuple(percent / 100 for percent in range(30, 85, 2))
 TEST_SHARE = 0.3

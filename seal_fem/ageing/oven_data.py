@@ -18,10 +18,6 @@ SAME_SQUEEZE = 0.02  # Specimens differ in height, so one spacer gives a spread 
 SAME_OVEN = 1.5  # K
 
 
-def _optional(name: str, unit: str | None, *aliases: str) -> Column:
-    return Column(name, unit, aliases, required=False, gaps="keep")
-
-
 COLUMNS = (
     Column(
         "temperature",
@@ -30,18 +26,20 @@ COLUMNS = (
         gaps="keep",
     ),
     Column("time", "h", ("ageing time", "aging time", "exposure time", "duration", "age")),
-    _optional("compression set", "", "set", "cs", "permanent set"),
-    _optional("original height", "mm", "h0", "initial height", "original thickness"),
-    _optional("compressed height", "mm", "h1", "spacer height", "groove depth"),
-    _optional("recovered height", "mm", "h2", "final height", "recovered thickness"),
-    _optional("stress relaxation", "", "relaxation"),
-    _optional("retained force", "", "force retention", "F/F0"),
-    _optional("retention", "", "retained"),
-    _optional("force", "*", "sealing force", "counterforce"),
-    _optional("property", "*", "response", "value", "strength", "tensile strength", "elongation"),
-    _optional("squeeze", "", "compression", "compression ratio"),
-    _optional("specimen", None, "sample", "specimen id"),
-    _optional("lot", None, "batch", "mix"),
+    Column.optional("compression set", "", "set", "cs", "permanent set"),
+    Column.optional("original height", "mm", "h0", "initial height", "original thickness"),
+    Column.optional("compressed height", "mm", "h1", "spacer height", "groove depth"),
+    Column.optional("recovered height", "mm", "h2", "final height", "recovered thickness"),
+    Column.optional("stress relaxation", "", "relaxation"),
+    Column.optional("retained force", "", "force retention", "F/F0"),
+    Column.optional("retention", "", "retained"),
+    Column.optional("force", "*", "sealing force", "counterforce"),
+    Column.optional(
+        "property", "*", "response", "value", "strength", "tensile strength", "elongation"
+    ),
+    Column.optional("squeeze", "", "compression", "compression ratio"),
+    Column.optional("specimen", None, "sample", "specimen id"),
+    Column.optional("lot", None, "batch", "mix"),
 )
 _MEASURES: dict[str, AgedProperty] = {
     "compression set": "compression set",

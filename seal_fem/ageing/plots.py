@@ -7,9 +7,9 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from seal_fem.ageing.curve import HOUR
 from seal_fem.ageing.fit import AgeingFit
-from seal_fem.materials.ageing import inverse_kelvin
+from seal_fem.materials.arrhenius import inverse_kelvin
+from seal_fem.units import HOUR
 
 if TYPE_CHECKING:
     from seal_fem.ageing.assessment import Assessment

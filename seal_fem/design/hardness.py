@@ -1,9 +1,7 @@
 """A card's hardness, and the same compound made harder or softer."""
 
-import numpy as np
-
 from seal_fem.materials.card import SHORE_A, Card
-from seal_fem.materials.hardness import youngs_modulus
+from seal_fem.materials.hardness import hardness_for, youngs_modulus
 from seal_fem.materials.hyperelastic import Yielding
 from seal_fem.units import limits
 
@@ -15,9 +13,8 @@ def shore_a(card: Card) -> float:
     """
     if card.hardness is not None:
         return float(card.hardness)
-    scale = np.arange(SHORE_A.low, SHORE_A.high + 1)
-    moduli = [youngs_modulus(hardness) for hardness in scale]
-    return round(float(np.interp(3 * card.hyperelastic.shear_modulus, moduli, scale)), 1)
+    hardness = hardness_for(card.hyperelastic.shear_modulus)
+    return round(min(max(hardness, SHORE_A.low), SHORE_A.high), 1)
 
 
 def hardness_limits(card: Card, tolerance: float) -> tuple[float, float]:

@@ -81,12 +81,12 @@ def propose(
     if (bore is None) == (rod is None):
         raise InputError('give either a bore or a rod, such as bore = "40 mm"')
     kind, name, given = ("piston", "bore", bore) if rod is None else ("rod", "rod", rod)
-    diameter, card, rule_set = _parsed(name, LENGTH, given), load_card(material), load_rules(rules)
+    diameter, card, rule_set = LENGTH.read(name, given), load_card(material), load_rules(rules)
     hard = None if backup is None else BackupRing.from_table(backup, source="backup")
     steps: list[dict[str, Any]] = [{"kind": "install"}]
     clearance = USUAL_CLEARANCE
     if pressure is not None:
-        fluid = _parsed("pressure", PRESSURE, pressure)
+        fluid = PRESSURE.read("pressure", pressure)
         steps.append({"kind": "pressurize", "pressure": _as_given(PRESSURE, pressure)})
         if rule_set.extrusion:
             allowed, _ = allowed_gap(
@@ -118,13 +118,6 @@ def propose(
             "inner_diameter and cross_section of a ring made to order"
         )
     return sorted(proposals, key=lambda proposal: _rank(proposal, diameter))
-
-
-def _parsed(name: str, unit: Unit, given: Any) -> float:
-    try:
-        return unit.parse(given)
-    except ValueError as error:
-        raise InputError(f"{name}: {error}") from None
 
 
 def _as_given(unit: Unit, given: Any) -> Any:

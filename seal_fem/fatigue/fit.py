@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike
 from scipy.special import fdtri
 
 from seal_fem.arrays import Array
-from seal_fem.errors import InputError, SolveError, suggest
+from seal_fem.errors import InputError, SolveError, naming, suggest
 from seal_fem.fatigue.history import History, Specimen, prepare
 from seal_fem.fatigue.law import ASSUMED_M, SAME_LOAD, LawFit, Outcome, fit_law, load_levels
 from seal_fem.fatigue.learned import PhysicsInformedNetwork, train_network, train_pinn
-from seal_fem.fatigue.reading import parse_option
 from seal_fem.materials.fatigue import (
     ENERGY_DENSITY,
     FAILURE_LOSS,
@@ -74,8 +73,8 @@ class FatigueFit:
 
         With `lost`, they are those left to a part that has lost that fraction of its stiffness.
         """
-        load = parse_option("--predict", ENERGY_DENSITY, energy_density)
-        return float(self.lives([load], parse_option("--lost", LOST, lost))[0])
+        load = ENERGY_DENSITY.read("--predict", energy_density)
+        return float(self.lives([load], LOST.read("--lost", lost))[0])
 
     def spectrum_life(self, energy_densities: ArrayLike, cycles: ArrayLike) -> float:
         """Return the cycles to failure under blocks at loads in MPa, repeated in order."""
@@ -115,7 +114,7 @@ class FatigueFit:
                 "second load, or give a known exponent with --m"
             )
         if material_length is not None:
-            parse_option("--material-length", LENGTH, material_length)
+            LENGTH.read("--material-length", material_length)
         outcomes, (low, high) = self.direct.outcomes, self.tested_loads
         files = sorted({Path(o.specimen.history.source).name for o in outcomes} - {""})
         source = f"The {self.method} fit to {len(outcomes)} specimens"
@@ -224,14 +223,12 @@ def fit_fatigue(
         m: The exponent of the load, if it is known and is not to be fitted.
         seed: Selects a network's first weights.
     """
-    method, loss = known_method(method), parse_option("--failure-loss", FAILURE_LOSS, failure_loss)
+    method, loss = known_method(method), FAILURE_LOSS.read("--failure-loss", failure_loss)
     if m is not None and method == "network":
         raise InputError("--m: a network has no exponent; use --method law or pinn")
-    m = None if m is None else parse_option("--m", LOAD_EXPONENT, m)
+    m = None if m is None else LOAD_EXPONENT.read("--m", m)
     if not 0 < len(histories) <= MAX_SPECIMENS:
         raise InputError(f"specimen: there are {len(histories):,}; give 1 to {MAX_SPECIMENS:,}")
     specimens = [prepare(history, loss) for history in histories]
-    try:
+    with naming(histories[0].source):
         return fit_specimens(specimens, method, loss, m, seed)
-    except InputError as error:
-        raise InputError(f"{histories[0].source}: {error}".removeprefix(": ")) from None

@@ -11,8 +11,8 @@ from seal_fem.arrays import Array
 from seal_fem.errors import InputError
 from seal_fem.fatigue.history import History
 from seal_fem.fatigue.law import SAME_LOAD
-from seal_fem.tables import Column, Table, read_table
-from seal_fem.tables.headers import fits, known_unit, parse_mapping
+from seal_fem.tables import Column, Files, Table, listed, read_table
+from seal_fem.tables.headers import fits, known_unit, mapping_by_column
 from seal_fem.units import Unit, convert
 
 MODULUS = Unit("MPa", "6 MPa", 0, 1e7, positive=True)
@@ -23,22 +23,14 @@ _SPECIMEN = Column("specimen", aliases=_NAMES, required=False)
 _CYCLES = Column("cycles", "", ("cycle", "n cycles", "number of cycles", "cycle count", "N"))
 _READINGS = (
     _CYCLES,
-    Column("stiffness", "*", ("stiffness N/mm", "stiffness N mm", "K"), False, "keep"),
-    Column("force", "N", ("load",), False, "keep"),
-    Column("displacement", "mm", ("travel", "deflection"), False, "keep"),
+    Column.optional("stiffness", "*", "stiffness N/mm", "stiffness N mm", "K"),
+    Column.optional("force", "N", "load"),
+    Column.optional("displacement", "mm", "travel", "deflection"),
 )
 _LOADS = (
-    Column("energy density", "MPa", _ENERGIES, False, "keep"),
-    Column("stress", "MPa", ("maximum stress", "peak stress"), False, "keep"),
+    Column.optional("energy density", "MPa", *_ENERGIES),
+    Column.optional("stress", "MPa", "maximum stress", "peak stress"),
 )
-
-
-def parse_option(option: str, unit: Unit, given: Any) -> float:
-    """Read a quantity that is given outside a file; a refusal names the option."""
-    try:
-        return unit.parse(given)
-    except ValueError as error:
-        raise InputError(f"{option}: {error}") from None
 
 
 def _groups(keys: Array) -> dict[Any, Array]:
@@ -122,7 +114,7 @@ def _listed(loads: Table, name: str) -> Array:
 
 
 def read_histories(
-    paths: str | Path | Sequence[str | Path],
+    paths: Files,
     *,
     loads: str | Path | None = None,
     modulus: Any = None,
@@ -136,10 +128,10 @@ def read_histories(
         modulus: Young's modulus, with its unit, where the load is given as a peak stress.
         columns: `name=Header:unit` for each column under another header.
     """
-    paths = [paths] if isinstance(paths, str | Path) else paths
-    modulus = None if modulus is None else parse_option("--modulus", MODULUS, modulus)
+    paths = listed(paths)
+    modulus = None if modulus is None else MODULUS.read("--modulus", modulus)
     wanted = [_SPECIMEN, *_READINGS, *_LOADS]
-    mapping = dict(zip(parse_mapping(columns, wanted), columns, strict=True))
+    mapping = mapping_by_column(columns, wanted)
 
     def read(path: str | Path, wanted: Sequence[Column]) -> Table:
         return read_table(path, wanted, [mapping[c.name] for c in wanted if c.name in mapping])

@@ -14,7 +14,6 @@ from seal_fem.fem.newton import Mechanics
 from seal_fem.fem.solid import Solid
 from seal_fem.fem.surface import Surface
 
-
 # A back-up ring on the fluid's side floats, and the least slip of its friction would throw it.
 IDLE_TETHER = 1e-5
 

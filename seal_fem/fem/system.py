@@ -16,7 +16,6 @@ from seal_fem.fem.solid import Solid
 from seal_fem.fem.surface import Surface
 from seal_fem.fem.walls import Proximity
 
-
 # In the matrix alone, so that a loose ring has a Newton step; it never enters a residual.
 TETHER = 1e-9
 

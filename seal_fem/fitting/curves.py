@@ -10,7 +10,7 @@ from seal_fem.arrays import Array
 from seal_fem.errors import InputError
 from seal_fem.fitting.groups import Points
 from seal_fem.tables import Column, NoHeaderError, Table, read_grid, read_table
-from seal_fem.tables.headers import fits, known_unit, parse_mapping
+from seal_fem.tables.headers import fits, known_unit
 from seal_fem.units import convert
 
 # Logarithmic principal strains for a unit strain along the load; the last direction is free.
@@ -18,22 +18,20 @@ MODES = {"uniaxial": (1, -0.5, -0.5), "biaxial": (1, 1, -2), "planar": (1, 0, -1
 MAX_STRETCH = 20.0
 
 
-def _optional(name: str, unit: str, *aliases: str) -> Column:
-    return Column(name, unit, aliases, required=False, gaps="keep")
-
-
 _STRAINS = (
-    _optional("stretch", "", "stretch ratio", "extension ratio", "lambda", "λ"),
-    _optional("strain", "", "nominal strain", "engineering strain", "eng strain", "tensile strain"),
-    _optional("true strain", "", "logarithmic strain", "log strain", "hencky strain"),
-    _optional("compressive strain", ""),
+    Column.optional("stretch", "", "stretch ratio", "extension ratio", "lambda", "λ"),
+    Column.optional(
+        "strain", "", "nominal strain", "engineering strain", "eng strain", "tensile strain"
+    ),
+    Column.optional("true strain", "", "logarithmic strain", "log strain", "hencky strain"),
+    Column.optional("compressive strain", ""),
 )
 _STRESSES = (
-    _optional(
+    Column.optional(
         "nominal stress", "MPa", "engineering stress", "eng stress", "stress", "tensile stress"
     ),
-    _optional("true stress", "MPa", "cauchy stress"),
-    _optional("compressive stress", "MPa"),
+    Column.optional("true stress", "MPa", "cauchy stress"),
+    Column.optional("compressive stress", "MPa"),
 )
 _CONDITIONS = (
     Column("specimen", None, ("sample", "specimen id", "replicate"), required=False),
@@ -43,10 +41,10 @@ _CONDITIONS = (
     Column("temperature", "degC", ("temp",), required=False),
 )
 _VOLUMES = (
-    _optional("volume ratio", "", "J", "V/V0", "relative volume"),
-    _optional("volumetric strain", "", "volume strain", "volume change", "strain"),
+    Column.optional("volume ratio", "", "J", "V/V0", "relative volume"),
+    Column.optional("volumetric strain", "", "volume strain", "volume change", "strain"),
 )
-_PRESSURES = (_optional("pressure", "MPa", "hydrostatic pressure", "stress"),)
+_PRESSURES = (Column.optional("pressure", "MPa", "hydrostatic pressure", "stress"),)
 CURVE_COLUMNS = (*_STRAINS, *_STRESSES, *_CONDITIONS)
 VOLUME_COLUMNS = (*_VOLUMES, *_PRESSURES)
 
@@ -93,12 +91,6 @@ def _first_of(table: Table, columns: Sequence[Column], mapping: Mapping[str, str
             + f'; rename one, or map it with --column "{columns[0].name}=HEADER"'
         )
     return min(present, key=lambda name: name not in mapping)
-
-
-def split_mapping(mapping: Sequence[str]) -> dict[str, str]:
-    """Return each `--column` string by the name of the column that it maps."""
-    names = parse_mapping(mapping, (*VOLUME_COLUMNS, *CURVE_COLUMNS))
-    return dict(zip(names, mapping, strict=True))
 
 
 def read_curve(

@@ -25,6 +25,7 @@ from seal_fem.fitting.sweeps import Sweeps, read_sweeps
 from seal_fem.fitting.text import dma_text
 from seal_fem.materials.card import Card, load_card
 from seal_fem.materials.loss import MaierGoritz, wlf_log_shift
+from seal_fem.tables import Files, listed
 from seal_fem.units import TEMPERATURE, limits
 
 if TYPE_CHECKING:
@@ -184,7 +185,7 @@ class DmaFit:
             text = '# Before use, add a line such as base = "nbr-70".\n' + tomli_w.dumps(table)
         else:
             text = load_card(table).to_toml()
-        return save_fit(out, text, self.plot(), self.summary)
+        return save_fit(out, "dma", text, self.plot(), self.summary)
 
     def __str__(self) -> str:
         return dma_text(self.summary)
@@ -204,7 +205,7 @@ def _loss_summary(law: MaierGoritz, error: float) -> dict[str, Any]:
 
 
 def fit_dma(
-    files: str | Path | Sequence[str | Path],
+    files: Files,
     *,
     reference_temperature: Any,
     shear: bool = False,
@@ -218,11 +219,8 @@ def fit_dma(
         shear: Whether "storage modulus" and "loss modulus" are in shear, as G' and G'' always are.
         columns: `name=Header:unit` for each column under another header.
     """
-    try:
-        reference = TEMPERATURE.parse(reference_temperature)
-    except ValueError as error:
-        raise InputError(f"--reference-temperature: {error}") from None
-    paths = [files] if isinstance(files, str | Path) else list(files)
+    reference = TEMPERATURE.read("--reference-temperature", reference_temperature)
+    paths = listed(files)
     if not paths:
         raise InputError("a fit needs at least one file of sweeps; add one")
     notes: list[str] = []

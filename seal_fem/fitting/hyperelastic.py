@@ -9,9 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from seal_fem.arrays import Array
-from seal_fem.errors import InputError, suggest
+from seal_fem.errors import InputError, naming, suggest
 from seal_fem.fitting.aged_states import AgedState, aged_rows
-from seal_fem.fitting.curves import MODES, Curves, read_curve, read_volumetric, split_mapping
+from seal_fem.fitting.curves import (
+    CURVE_COLUMNS,
+    MODES,
+    VOLUME_COLUMNS,
+    Curves,
+    read_curve,
+    read_volumetric,
+)
 from seal_fem.fitting.energy import (
     LAWS,
     Solution,
@@ -27,12 +34,13 @@ from seal_fem.fitting.output import card_name, on_base, save_fit
 from seal_fem.fitting.text import hyperelastic_text
 from seal_fem.materials.card import Card, load_card
 from seal_fem.materials.hyperelastic import HyperelasticLaw, Ogden
+from seal_fem.tables import Files, listed
+from seal_fem.tables.headers import mapping_by_column
 from seal_fem.units import DRAWING_TEMPERATURE, Unit
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-type Files = str | Path | Sequence[str | Path]
 
 POOR_FIT = 0.1
 _STRAIN = Unit("", "100 %", 0, 19, positive=True)
@@ -121,7 +129,8 @@ class HyperelasticFit:
 
     def save(self, out: str | Path, base: Any = None) -> Path:
         """Write the card and the plot to a folder or a .toml name; return the card's path."""
-        return save_fit(out, self.card(card_name(out), base).to_toml(), self.plot(), self.summary)
+        card = self.card(card_name(out), base).to_toml()
+        return save_fit(out, "hyperelastic", card, self.plot(), self.summary)
 
     def __str__(self) -> str:
         return hyperelastic_text(self.summary)
@@ -160,18 +169,16 @@ def fit_hyperelastic(
     if not 1 <= terms <= 6:
         raise InputError(f"--terms: cannot be {terms}; choose 1 to 6")
     files = {"uniaxial": uniaxial, "biaxial": biaxial, "planar": planar, "volumetric": volumetric}
-    paths = {mode: [f] if isinstance(f, str | Path) else list(f) for mode, f in files.items()}
-    mapping = split_mapping(columns)
+    paths = {mode: listed(given) for mode, given in files.items()}
+    mapping = mapping_by_column(columns, (*VOLUME_COLUMNS, *CURVE_COLUMNS))
     warnings: list[str] = []
     curves = _read_curves(paths, mapping, max_strain, warnings)
     volumes = [read_volumetric(path, mapping) for path in paths["volumetric"]]
     lost_and_pressure = tuple(map(np.concatenate, zip(*volumes, strict=True))) or None
     names = ", ".join(f"{mode} {Path(p).name}" for mode, group in paths.items() for p in group)
-    try:
+    with naming(names):
         fitter = _Fitter(LAWS[spelt], residual, terms, names, lost_and_pressure)
         return fitter.fit(curves, warnings)
-    except InputError as error:
-        raise InputError(f"{names}: {error}") from None
 
 
 def _read_curves(
@@ -184,10 +191,7 @@ def _read_curves(
     if not tests:
         raise InputError("a fit needs at least one of --uniaxial, --biaxial and --planar; add one")
     curves = Curves.join(tests)
-    try:
-        limit = np.inf if max_strain is None else _STRAIN.parse(max_strain)
-    except ValueError as error:
-        raise InputError(f"--max-strain: {error}") from None
+    limit = np.inf if max_strain is None else _STRAIN.read("--max-strain", max_strain)
     if not (kept := abs(curves.stretch - 1) <= limit + 1e-12).any():
         raise InputError(f"--max-strain: {max_strain} leaves no points; raise it")
     return curves.where(kept)

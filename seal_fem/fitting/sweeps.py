@@ -11,25 +11,22 @@ from seal_fem.errors import InputError
 from seal_fem.fitting.groups import Points, set_points
 from seal_fem.tables import Column, read_table
 
-
-def _modulus(name: str, *aliases: str) -> Column:
-    return Column(name, "MPa", aliases, required=False, gaps="keep")
-
-
 COLUMNS = (
     Column("frequency", "Hz", ("freq", "f", "angular frequency", "ang frequency", "omega")),
     Column("temperature", "degC", ("temp", "T", "Ts", "sample temperature")),
-    _modulus("storage modulus", "E'", "E_stor", "E storage", "storage"),
-    _modulus("loss modulus", "E''", "E_loss", "loss"),
-    _modulus("shear storage modulus", "G'", "G_stor", "storage modulus G'"),
-    _modulus("shear loss modulus", "G''", "G_loss", "loss modulus G''"),
-    Column("tan delta", "", ("tan(delta)", "tan δ", "loss factor"), required=False, gaps="keep"),
-    Column(
+    Column.optional("storage modulus", "MPa", "E'", "E_stor", "E storage", "storage"),
+    Column.optional("loss modulus", "MPa", "E''", "E_loss", "loss"),
+    Column.optional("shear storage modulus", "MPa", "G'", "G_stor", "storage modulus G'"),
+    Column.optional("shear loss modulus", "MPa", "G''", "G_loss", "loss modulus G''"),
+    Column.optional("tan delta", "", "tan(delta)", "tan δ", "loss factor"),
+    Column.optional(
         "strain amplitude",
         "",
-        ("amplitude", "dynamic strain", "strain dyn", "oscillation strain", "strain"),
-        required=False,
-        gaps="keep",
+        "amplitude",
+        "dynamic strain",
+        "strain dyn",
+        "oscillation strain",
+        "strain",
     ),
 )
 MAX_DRIFT = 6.0  # K within one isotherm

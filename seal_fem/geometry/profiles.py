@@ -19,7 +19,7 @@ from pydantic import (
 from seal_fem.errors import InputError, suggest
 from seal_fem.geometry import curves
 from seal_fem.geometry.outline import Outline, Piece
-from seal_fem.inputs import Input, named_file
+from seal_fem.inputs import Input, folder_of, named_file
 from seal_fem.units import Unit, convert
 
 MAX_POINTS = 2000
@@ -76,7 +76,7 @@ class Profile(Input):
             raise ValueError(f"'{key}' does not go with file; {suggest(str(key), known)}")
         if not isinstance(smooth := given.get("smooth", True), bool):
             raise ValueError("smooth: should be true or false")
-        path = named_file(given["file"], (info.context or {}).get("folder"))
+        path = named_file(given["file"], folder_of(info))
         layer = str(given["layer"]) if "layer" in given else None
         try:
             return cls._table_of(path, given.get("unit"), layer, smooth=smooth)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from seal_fem.errors import InputError, suggest
-from seal_fem.inputs import DATA_FOLDER, Document, Input, named_file, read_toml
+from seal_fem.inputs import DATA_FOLDER, Document, Input, folder_of, named_file, read_toml
 from seal_fem.units import Length, Pressure, Unit, limits
 
 RULES_FOLDER = DATA_FOLDER / "geometries"
@@ -89,7 +89,7 @@ def load_rules(rules: str | Path | Rules, folder: Path = Path()) -> Rules:
 def _resolve(rules: Any, info: ValidationInfo) -> Any:
     if not isinstance(rules, str | Path):
         return rules
-    return load_rules(rules, (info.context or {}).get("folder") or Path())
+    return load_rules(rules, folder_of(info))
 
 
 RuleSet = Annotated[Rules, BeforeValidator(_resolve)]

@@ -8,7 +8,7 @@ from typing import Any
 from seal_fem.arrays import Array
 from seal_fem.errors import InputError, suggest
 from seal_fem.leak_input import Fluid
-from seal_fem.materials.permeation import GAS_CONSTANT
+from seal_fem.materials.arrhenius import GAS_CONSTANT
 from seal_fem.units import ZERO_CELSIUS_K
 
 _TYPE_IT_IN = 'type it in, as in fluid = { name = "oil", viscosity = "40 mPa*s" }'
@@ -42,7 +42,7 @@ class Medium:
     @property
     def molar_energy(self) -> float:
         """R T, in J/mol: the Pa·m³ of one mole."""
-        return GAS_CONSTANT * (self.temperature + ZERO_CELSIUS_K)
+        return 1e3 * GAS_CONSTANT * (self.temperature + ZERO_CELSIUS_K)
 
     @property
     def mean_speed(self) -> float:

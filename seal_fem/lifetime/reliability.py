@@ -14,12 +14,11 @@ from seal_fem.case import Case
 from seal_fem.errors import InputError
 from seal_fem.lifetime.plan import Plan
 from seal_fem.materials.card import Card
-from seal_fem.materials.hardness import youngs_modulus
+from seal_fem.materials.hardness import HARDEST, hardness_for, youngs_modulus
 
 SAMPLE_AGES = 6
 TIME_TOLERANCE = 0.01
 MOST_UNSOLVED = 0.1  # of the sample, beyond which its figures would mislead
-_HARDEST = 98.0  # Shore A; at 100 the modulus is infinite
 _DRAWN = ("squeeze", "cross_section_mm", "inner_diameter_mm")
 
 
@@ -75,8 +74,10 @@ class Sample:
         # A stream of its own, so that these do not rise and fall with the first fields.
         shares = qmc.LatinHypercube(2, rng=np.random.default_rng([scatter.seed, 1])).random(count)
         hardness, self._specimens = norm.ppf(shares).T
-        self._nominal_hardness = _hardness(card)
-        self.hardness = np.clip(self._nominal_hardness + deviation * hardness, 1.0, _HARDEST)
+        self._nominal_hardness = float(
+            card.hardness or hardness_for(card.hyperelastic.shear_modulus)
+        )
+        self.hardness = np.clip(self._nominal_hardness + deviation * hardness, 1.0, HARDEST)
 
     def run(
         self,
@@ -183,13 +184,6 @@ class Sample:
             },
         }
         return Reliability(figures, curves, warnings)
-
-
-def _hardness(card: Card) -> float:
-    """Return the card's hardness, or the one at which Gent's relation gives its modulus."""
-    scale = np.linspace(1, _HARDEST, 400)
-    moduli = [youngs_modulus(shore) for shore in scale]
-    return float(card.hardness or np.interp(3 * card.hyperelastic.shear_modulus, moduli, scale))
 
 
 def _specimen(card: Card, stiffness: float, deviations: float) -> Card:

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-HOURS_A_YEAR = 8766
+from seal_fem.units import YEAR_HOURS
 
 
 def _time(hours: float | None, searched: float) -> str:
     if hours is None:
         return f"over {_time(searched, searched)}"
-    years = f" ({hours / HOURS_A_YEAR:.3g} years)" if hours > HOURS_A_YEAR / 2 else ""
+    years = f" ({hours / YEAR_HOURS:.3g} years)" if hours > YEAR_HOURS / 2 else ""
     return f"{float(f'{hours:.4g}'):,.10g} h{years}"
 
 

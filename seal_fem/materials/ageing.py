@@ -9,11 +9,11 @@ from pydantic import model_validator
 from seal_fem.arrays import Array
 from seal_fem.errors import InputError, suggest
 from seal_fem.inputs import Input
+from seal_fem.materials.arrhenius import speed_up
 from seal_fem.materials.block import Block
 from seal_fem.materials.hyperelastic import Hyperelastic, HyperelasticLaw
-from seal_fem.units import ZERO_CELSIUS_K, Duration, Temperature, Unit
+from seal_fem.units import Duration, Temperature, Unit
 
-GAS_CONSTANT = 8.314462618e-3  # kJ/(mol·K)
 GREATEST_B = 1.5
 ALPHA_RANGE = (0.05, 5.0)
 GREATEST_ACTIVATION_ENERGY = 1000.0  # kJ/mol
@@ -77,8 +77,7 @@ class AgeingLaw(Block):
 
     def rate_at(self, temperature: ArrayLike) -> Array:
         """Return K at temperatures in °C."""
-        cooling = inverse_kelvin(temperature) - inverse_kelvin(self.reference_temperature)
-        return self.rate * np.exp(-self.activation_energy / GAS_CONSTANT * cooling)
+        return self.rate * speed_up(self.activation_energy, temperature, self.reference_temperature)
 
     def retention(self, time: ArrayLike, temperature: ArrayLike) -> Array:
         """Return P after times in s at temperatures in °C. It starts from `b`, not from one."""
@@ -126,8 +125,3 @@ class AgeingLaw(Block):
         known, constants = zip(*sorted((rows | {1.0: unaged.constants}).items()), strict=True)
         columns = [np.interp(np.asarray(retention), known, c) for c in np.transpose(constants)]
         return np.stack(columns, axis=-1)
-
-
-def inverse_kelvin(temperature: ArrayLike) -> Array:
-    """Return 1/T in 1/K for temperatures in °C."""
-    return 1 / (np.asarray(temperature, dtype=float) + ZERO_CELSIUS_K)

@@ -9,7 +9,7 @@ import tomli_w
 from pydantic import BeforeValidator, ValidationInfo, model_validator
 
 from seal_fem.errors import InputError, suggest
-from seal_fem.inputs import DATA_FOLDER, Document, named_file, read_toml
+from seal_fem.inputs import DATA_FOLDER, Document, folder_of, named_file, read_toml
 from seal_fem.materials.ageing import AgeingLaw
 from seal_fem.materials.block import Block
 from seal_fem.materials.fatigue import DamageLaw
@@ -114,7 +114,7 @@ def load_card(material: str | float | Path | Mapping[str, Any] | Card) -> Card:
 
 
 def _resolve(material: Any, info: ValidationInfo) -> Any:
-    folder = (info.context or {}).get("folder") or Path()
+    folder = folder_of(info)
     if isinstance(material, Mapping):  # Left as a table, so that errors give the whole path.
         return _with_base(material, folder, ())
     return _load(material, folder, ())

@@ -3,17 +3,16 @@
 from contextlib import suppress
 from typing import Annotated, Any
 
-import numpy as np
 from pydantic import BeforeValidator, Field
 
 from seal_fem.arrays import Array
 from seal_fem.inputs import Input
+from seal_fem.materials.arrhenius import GAS_CONSTANT, speed_up
 from seal_fem.materials.block import Block
 from seal_fem.units import DRAWING_TEMPERATURE, ZERO_CELSIUS_K, Temperature, Unit
 
-GAS_CONSTANT = 8.314462618  # J/(mol·K)
 ATMOSPHERE_PA = 101_325.0
-STANDARD_MOL_M3 = ATMOSPHERE_PA / (GAS_CONSTANT * ZERO_CELSIUS_K)
+STANDARD_MOL_M3 = ATMOSPHERE_PA / (1e3 * GAS_CONSTANT * ZERO_CELSIUS_K)
 
 _MOLAR = Unit("mol/(m*s*Pa)", "10 barrer", 0, 1e-9, positive=True)
 _BARRER = 1e-14 / (ATMOSPHERE_PA / 76)  # m²/(s·Pa)
@@ -38,9 +37,9 @@ class Permeant(Input):
 
     def at(self, temperature: Array) -> Array:
         """Return the permeability in mol/(m·s·Pa) at temperatures in °C."""
-        colder = 1 / (temperature + ZERO_CELSIUS_K) - 1 / (self.temperature + ZERO_CELSIUS_K)
-        energy = 1e3 * (self.activation_energy or 0.0)
-        return self.permeability * np.exp(-energy / GAS_CONSTANT * colder)
+        return self.permeability * speed_up(
+            self.activation_energy or 0.0, temperature, self.temperature
+        )
 
 
 class Permeation(Block):

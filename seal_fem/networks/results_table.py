@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from seal_fem.errors import InputError
+from seal_fem.errors import InputError, naming
 from seal_fem.networks.regression import Recipe, train_surrogate
 from seal_fem.networks.surrogate import Axis, Surrogate
 from seal_fem.tables import Column, Table, read_table
@@ -84,10 +84,7 @@ def _value(axis: Axis, text: str) -> Any:
     # A study's header ends in its unit, as in pressure_MPa, so a plain number is clear too.
     if not unit and "_" in axis.name and not is_number(text) and suffix in STUDY_UNITS:
         unit = suffix
-    try:
-        return Unit(unit, f"{axis.low:g} {unit}".strip()).parse(text)
-    except ValueError as error:
-        raise InputError(f"--predict {axis.name}: {error}") from None
+    return Unit(unit, f"{axis.low:g} {unit}".strip()).read(f"--predict {axis.name}", text)
 
 
 def _read(path: str | Path, names: Sequence[str], mapping: Sequence[str]) -> Table:
@@ -141,9 +138,7 @@ def fit_surrogate(
             "out; the network does not know where cases fail."
         )
     kept = {name: values[good] for name, values in table.items()}
-    try:
+    with naming(table.source):
         recipe = Recipe(seed=seed)
         trained = train_surrogate(kept, output, units=table.units, recipe=recipe, search=search)
-    except InputError as error:
-        raise InputError(f"{table.source}: {error}") from None
     return SurrogateAnswer(trained, notes)

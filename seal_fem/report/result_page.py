@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from seal_fem.display import Display, words
+from seal_fem.display import Display, without_noise, words
 from seal_fem.drawing.picture import Picture
 from seal_fem.report.case_sections import (
     assumptions_section,
@@ -137,7 +137,7 @@ def _tables_of(first: str, states: Block, unsaid: tuple[str, ...], display: Disp
         f"{name}: {words(wall)}": figures
         for name, state in states.items()
         for wall, figures in state["walls"].items()
-        if figures["normal_force_N"]
+        if without_noise("_N", figures["normal_force_N"])
     }
     tables = ((first, own), (f"{first} and wall", touched))
     return [records_table(header, records, display) for header, records in tables if records]

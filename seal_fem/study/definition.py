@@ -1,15 +1,14 @@
 """A study: a base case, the fields to vary, and the design that combines their values."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
 from seal_fem.case import Case, load_case
-from seal_fem.errors import InputError
-from seal_fem.inputs import Document, named_file
+from seal_fem.errors import InputError, naming
+from seal_fem.inputs import Document, folder_of, named_file
 from seal_fem.study import designs, runner
 from seal_fem.study.case_table import read_cases
 from seal_fem.study.designs import Changes, Design
@@ -34,10 +33,6 @@ DEFAULT_SEARCH_ROUNDS = 10
 _VALUE_KEYS = {*Spread.model_fields, "base", "schema"}
 
 
-def _folder(info: ValidationInfo) -> Path:
-    return (info.context or {}).get("folder") or Path()
-
-
 def _by_path(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Undo the nesting that TOML makes of a dotted key without quotes."""
     for key, value in table.items():
@@ -45,14 +40,6 @@ def _by_path(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield from _by_path(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
-
-
-@contextmanager
-def _naming(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 class Study(Document):
@@ -102,7 +89,9 @@ class Study(Document):
     @classmethod
     def _case_from_file(cls, given: Any, info: ValidationInfo) -> Any:
         return (
-            load_case(named_file(given, _folder(info))) if isinstance(given, str | Path) else given
+            load_case(named_file(given, folder_of(info)))
+            if isinstance(given, str | Path)
+            else given
         )
 
     @field_validator("vary", mode="before")
@@ -115,7 +104,7 @@ class Study(Document):
     def _cases_from_file(cls, given: Any, info: ValidationInfo) -> Any:
         if isinstance(given, str | Path):
             return (
-                read_cases(named_file(given, _folder(info)), info.data["case"])
+                read_cases(named_file(given, folder_of(info)), info.data["case"])
                 if "case" in info.data
                 else ()
             )
@@ -125,18 +114,18 @@ class Study(Document):
 
     @model_validator(mode="after")
     def _read_factors(self, info: ValidationInfo) -> Self:
-        self._folder = _folder(info).absolute()
+        self._folder = folder_of(info).absolute()
         listed, vary = self.design in designs.LISTED, self.vary
         if not vary and self.design not in (*designs.LISTED, "search"):
             vary = dict.fromkeys(toleranced_fields(self.case), TOLERANCE)
         self._factors = []
         for path in dict.fromkeys(path for row in self.cases for path in row):
-            with _naming(f'cases: "{path}"'):
+            with naming(f'cases: "{path}"'):
                 if path in vary:
                     raise InputError("is in vary too; keep one")
                 self._factors.append(Factor(path, *find_field(self.case, path)))
         for path, given in vary.items():
-            with _naming(f'vary: "{path}"'):
+            with naming(f'vary: "{path}"'):
                 self._factors.append(read_factor(self.case, path, given, listed=listed))
         for row in self.cases or [{}] if self.design != "one-at-a-time" else ():
             refuse_conflicts([*row, *vary])

@@ -28,6 +28,11 @@ class Column:
     required: bool = True
     gaps: Literal["refuse", "skip", "keep"] = "refuse"
 
+    @classmethod
+    def optional(cls, name: str, unit: str | None, *aliases: str) -> "Column":
+        """Return a column that a file may lack, and whose cells may be empty."""
+        return cls(name, unit, aliases, required=False, gaps="keep")
+
     @property
     def label(self) -> str:
         """A header that is read as this column."""
@@ -131,6 +136,11 @@ def parse_mapping(mapping: Sequence[str], columns: Sequence[Column]) -> dict[str
             raise InputError(f"--column {text}: '{name}' is mapped twice; keep one")
         choices[names[_key(name)]] = Choice(header.strip(), bare_unit(unit) if colon else None)
     return choices
+
+
+def mapping_by_column(mapping: Sequence[str], columns: Sequence[Column]) -> dict[str, str]:
+    """Return each `--column` string by the name of the column that it maps."""
+    return dict(zip(parse_mapping(mapping, columns), mapping, strict=True))
 
 
 def find_matches(cells: Sequence[str], column: Column, choice: Choice | None) -> list[Match]:

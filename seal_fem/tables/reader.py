@@ -30,6 +30,8 @@ MAX_TITLE_ROWS = 500
 _SPOILT_NUMBER = re.compile(r"[(<>~≈$ ]+[-+]?\d[\d.,]*\)?|#[A-Z/0]+[!?]|Err:\d+")
 _STATISTIC = re.compile(r"(?i)((grand |sub)?totals?|sum|mean|average|avg|median|std|sd)\W*")
 
+type Files = str | Path | Sequence[str | Path]
+
 
 class NoHeaderError(InputError):
     """The file holds numbers and nothing that names them."""
@@ -353,3 +355,8 @@ def _numbers(
         if column.unit == "*":
             raise sheet.refusal(row, f"{column.name}: mixes units; give every value in one")
     return values
+
+
+def listed(files: Files) -> list[str | Path]:
+    """Return one file, or several, as a list."""
+    return [files] if isinstance(files, str | Path) else list(files)

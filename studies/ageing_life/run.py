@@ -1,6 +1,7 @@
 """Print our degradation constants, lives and network scores beside the published ones."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +9,14 @@ import numpy as np
 
 from seal_fem.ageing.assessment import fit_ageing
 from seal_fem.ageing.curve import Readings
-from seal_fem.ageing.life_network import DAY, FINAL_STEPS, PUBLISHED, expand, train_life_network
+from seal_fem.ageing.life_network import FINAL_STEPS, PUBLISHED, expand, train_life_network
 from seal_fem.inputs import read_toml
-from seal_fem.materials.ageing import GAS_CONSTANT, AgeingLaw, inverse_kelvin
+from seal_fem.materials.ageing import AgeingLaw
+from seal_fem.materials.arrhenius import GAS_CONSTANT, inverse_kelvin
+from seal_fem.units import DAY
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from page_tables import markdown
 
 PAPER = read_toml(Path(__file__).with_name("published.toml"))
 STAND_IN_DAYS = (1, 2, 4, 7, 10, 14, 21, 28, 35, 45)  # The paper's sampling times are unknown.
@@ -44,11 +50,6 @@ def stand_in_readings(printed: dict[str, Any]) -> Readings:
     return Readings(temperature, 24.0 * days, retention, property="compression set")
 
 
-def _table(*rows: list[str]) -> str:
-    lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines) + "\n"
-
-
 def _constants(law: AgeingLaw) -> list[str]:
     slope = law.activation_energy / GAS_CONSTANT
     per_day = law.rate * (DAY / law.reference_time) ** law.alpha
@@ -71,7 +72,8 @@ def degradation(printed: dict[str, Any]) -> str:
         columns.append([f"Ours, {method}", *_constants(fit.law), energy, r2, *lives])
     names = [f"{printed['squeeze_percent']} % squeeze", "α", "B", "ln A", "E/R, K", "E, kJ/mol"]
     names += ["r²", *(f"Days to P = {retention} at {SERVICE:g} °C" for retention in CRITERIA)]
-    return _table(*map(list, zip(names, *columns, strict=True)))
+    header, *rows = zip(names, *columns, strict=True)
+    return markdown(header, rows)
 
 
 def network(*, search: bool) -> str:
@@ -85,7 +87,7 @@ def network(*, search: bool) -> str:
         scores, widths = surrogate.held_out, ", ".join(map(str, surrogate.widths))
         figures = [f"{scores.rmse:.2f}", f"{scores.mape_percent:.2f}", f"{scores.r2:.5f}"]
         rows.append(["Ours, searched" if searched else "Ours", widths, str(steps), *figures])
-    return _table(["Network", "Layers", "Steps", "Test RMSE, days", "MAPE, %", "R²"], *rows)
+    return markdown(["Network", "Layers", "Steps", "Test RMSE, days", "MAPE, %", "R²"], rows)
 
 
 if __name__ == "__main__":

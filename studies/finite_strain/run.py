@@ -1,9 +1,15 @@
 """Print how far finite strain and friction take rough contact from the half-space."""
 
+import sys
+from pathlib import Path
+
 import numpy as np
 
 from seal_fem.leakage.survey import load_surface
 from seal_fem.microcontact import meshed_channel, meshed_patch
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from page_tables import markdown
 
 MATERIAL, FRICTIONS = "nbr-70", (0, 0.5)
 MARKS_RA_UM = (0.1, 1.6, 3.2, 6.3, 12.5)
@@ -12,16 +18,10 @@ MARKS_RA_UM = (0.1, 1.6, 3.2, 6.3, 12.5)
 PATCH_FACTORS, PATCH_MPA = (0.03, 1, 1.5), 0.6
 
 
-def print_row(*cells: object, header: bool = False) -> None:
-    """Print one row of a Markdown table, or start a table with it."""
-    row = f"| {' | '.join(map(str, cells))} |"
-    print(f"\n{row}\n{'| --- ' * len(cells)}|" if header else row, flush=True)
-
-
-def channels() -> None:
+def channels() -> str:
     """Compare the channel of one tool mark, at half the half-space's closing pressure."""
     names = "Ra, µm", "Crest slope", "Friction", "Area", "Perimeter", "Diameter", "Closing"
-    print_row(*names, header=True)
+    rows = []
     for ra in MARKS_RA_UM:
         for friction in FRICTIONS:
             finish = {"base": "turned", "ra": f"{ra} um"}
@@ -33,13 +33,14 @@ def channels() -> None:
                 for law in (solved.law, solved.half_space)
             )
             ratios = (f"{ratio:.3f}" for ratio in np.divide(meshed, linear))
-            print_row(ra, f"{solved.summary['crest_slope']:.2f}", friction, *ratios)
+            rows.append([f"{ra}", f"{solved.summary['crest_slope']:.2f}", f"{friction}", *ratios])
+    return markdown(names, rows)
 
 
-def patches() -> None:
+def patches() -> str:
     """Compare one window of a random surface, in partial contact."""
     names = "Rms slope", "Friction", "Contact fraction", "Mean gap", "Greatest pressure"
-    print_row(*names, header=True)
+    rows = []
     surface = load_surface("blasted")
     for factor in PATCH_FACTORS:
         for friction in FRICTIONS:
@@ -50,9 +51,10 @@ def patches() -> None:
             figures = solved.summary
             keys = "contact_fraction", "mean_gap_um", "max_pressure_MPa"
             ratios = (f"{figures[key] / figures['half_space'][key]:.3f}" for key in keys)
-            print_row(f"{figures['window']['rms_slope']:.2f}", friction, *ratios)
+            rows.append([f"{figures['window']['rms_slope']:.2f}", f"{friction}", *ratios])
+    return markdown(names, rows)
 
 
 if __name__ == "__main__":
-    channels()
-    patches()
+    print(channels(), flush=True)
+    print(patches())

@@ -1,5 +1,6 @@
 """Print the macro contact, the micro contact and the leak at the five published squeezes."""
 
+import sys
 from pathlib import Path
 
 import seal_fem as sf
@@ -8,15 +9,11 @@ from seal_fem.leakage.gap_flow import percolates
 from seal_fem.leakage.generation import generate
 from seal_fem.leakage.halfspace import press
 
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from page_tables import markdown
+
 BASE = sf.load_case(Path(__file__).with_name("base.toml"))
 DEPTHS = (8.0, 7.6, 6.9, 6.4, 5.9)  # mm
-
-
-def print_table(header: list[str], rows: list[list[str]]) -> None:
-    """Print a Markdown table."""
-    for cells in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(cells)} |")
-    print()
 
 
 def main() -> None:
@@ -47,10 +44,12 @@ def main() -> None:
         )
         carried = f"{leak['paths']['counterface']['effective_pressure_MPa']:.2f}"
         leaks.append([squeeze, carried, *(f"{rate:.2g}" for rate in rates)])
-    print_table(["Squeeze, %", "Depth, mm", "Peak, dry", "Peak, with air", "Von Mises"], macro)
-    print_table(["Squeeze, %", "Least", "Greatest", "Deviation/mean", "In contact", "Gaps"], micro)
+    print(markdown(["Squeeze, %", "Depth, mm", "Peak, dry", "Peak, with air", "Von Mises"], macro))
+    print(
+        markdown(["Squeeze, %", "Least", "Greatest", "Deviation/mean", "In contact", "Gaps"], micro)
+    )
     columns = ["Peak less air, MPa", "Interface", "Permeation", "Least", "Greatest", "Half grid"]
-    print_table(["Squeeze, %", *columns], leaks)
+    print(markdown(["Squeeze, %", *columns], leaks))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Score the three fatigue methods on a published table of mounts, and on measured histories."""
 
 import argparse
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,9 @@ from seal_fem.fatigue.comparison import Score, score
 from seal_fem.fatigue.fit import METHODS
 from seal_fem.materials.fatigue import damage_from, exposure_to
 from seal_fem.tables import Column, read_table
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from page_tables import markdown
 
 # Stand-ins: the source gives no geometry, stiffness or exponent.
 ENERGY_AT_42_KN = 0.087  # MPa, growing with the square of the load range
@@ -44,10 +48,10 @@ def published_split(everything: FatigueFit) -> dict[str, tuple[Score, Score]]:
     return scores
 
 
-def show(title: str, scores: dict[str, Score]) -> None:
-    """Print one row of a Markdown table: the life error factor and R² of each method."""
+def row(title: str, scores: dict[str, Score]) -> list[str]:
+    """Return a row of the table: the life error factor and R² of each method."""
     cells = [f"{scores[m].error_factor:.2f}; {scores[m].stiffness_r2:.2f}" for m in METHODS]
-    print(f"| {title} | {len(scores['law'].life_ratios)} | {' | '.join(cells)} |", flush=True)
+    return [title, str(len(scores["law"].life_ratios)), *cells]
 
 
 def main() -> None:
@@ -55,13 +59,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--measured", type=Path, help="folder of HYS_measure_*.csv and tests.csv")
     folder = parser.parse_args().measured
-    print(f"| Life error factor; R² | Specimens | {' | '.join(METHODS)} |\n|---|---|---|---|---|")
+    rows = []
     for title, factor in (("Mounts as printed", 1), ("Mounts, S6 and S7 × 10", 10)):
         fit = fit_fatigue(mount_histories(factor))
         split = published_split(fit)
         for part, label in enumerate(("training on S1–S5", "test on S6–S7")):
-            show(f"{title}: {label}", {method: pair[part] for method, pair in split.items()})
-        show(f"{title}: one specimen left out", compare_methods(fit))
+            rows.append(
+                row(f"{title}: {label}", {method: pair[part] for method, pair in split.items()})
+            )
+        rows.append(row(f"{title}: one specimen left out", compare_methods(fit)))
     if folder:
         histories = read_histories(
             sorted(folder.glob("HYS_measure_*.csv")),
@@ -70,8 +76,11 @@ def main() -> None:
             columns=["stress=maximum stress:MPa"],
         )
         fit = fit_fatigue(histories)
-        show("Measured joints: one specimen left out", compare_methods(fit))
-        show("Measured joints: one load left out", compare_methods(fit, leave_out="load"))
+        rows.append(row("Measured joints: one specimen left out", compare_methods(fit)))
+        rows.append(
+            row("Measured joints: one load left out", compare_methods(fit, leave_out="load"))
+        )
+    print(markdown(["Life error factor; R²", "Specimens", *METHODS], rows))
 
 
 if __name__ == "__main__":

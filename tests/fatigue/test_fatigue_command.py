@@ -43,8 +43,18 @@ def test_lives_plot_and_card(tmp_path, capsys):
     block = load_card(out / "card.toml").fatigue
     assert block.life(0.8) == pytest.approx(prediction["life_cycles"])
     assert (block.status, block.material_length) == ("fitted", 0.1)
-    assert (out / "fatigue.png").read_bytes().startswith(b"\x89PNG")
+    assert (out / "fit.png").read_bytes().startswith(b"\x89PNG")
     assert "Life under the spectrum" in run(capsys, data, *options)[1]
+
+
+def test_a_second_fit_replaces_its_own_card_but_not_an_edited_one(tmp_path, capsys):
+    data, card = write(tmp_path / "tests.csv", HEADER, *ROWS), tmp_path / "out/card.toml"
+    for options in ([], ["--lost", "10 %"]):
+        assert run(capsys, data, "--out", card.parent, *options)[0] == 0
+    card.write_text(edited := 'base = "nbr-70"\n' + card.read_text())
+    code, _, said = run(capsys, data, "--out", card.parent)
+    assert (code, card.read_text()) == (2, edited)
+    assert "was edited" in said
 
 
 def test_stiffness_is_the_slope_of_each_hysteresis_loop(tmp_path):

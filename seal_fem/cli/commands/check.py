@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from seal_fem.cli.app import JsonFlag, answer, app
-from seal_fem.errors import InputError
+from seal_fem.errors import naming
 
 
 @app.command()
@@ -30,10 +30,8 @@ def check(
     drawing = load_case(case)
     if rules is not None:
         drawing = drawing.replace(service=drawing.service.replace(rules=load_rules(rules)))
-    try:
+    with naming(str(case)):
         judged = design.check(drawing)
-    except InputError as error:
-        raise InputError(f"{case}: {error}") from None
     if out is not None:
         write_file(out, json.dumps(judged.summary, indent=2) + "\n")
     answer(judged.summary, judged.table(), as_json=as_json, warnings=judged.warnings)

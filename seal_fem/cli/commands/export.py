@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from seal_fem.cli.app import JsonFlag, answer, app
-from seal_fem.errors import InputError
+from seal_fem.errors import naming
 
 
 @app.command()
@@ -26,10 +26,8 @@ def export(
     from seal_fem.files import write_file
 
     drawing = load_case(case)
-    try:
+    with naming(str(case)):
         deck = decks.export(drawing, format)
-    except InputError as error:
-        raise InputError(f"{case}: {error}") from None
     path = out or Path()
     if path.is_dir():
         path /= f"{case.stem}-{format.lower()}.inp"

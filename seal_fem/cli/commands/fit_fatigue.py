@@ -45,7 +45,9 @@ def fatigue(
         bool, typer.Option("--compare", help="Score each method, leaving out each specimen.")
     ] = False,
     seed: Annotated[int, typer.Option(min=0, help="Selects a network's first weights.")] = 0,
-    out: Annotated[Path | None, _option("DIR", "Write the summary, plots and card here.")] = None,
+    out: Annotated[
+        Path | None, _option("DIR", "A folder, or a .toml name, for the card and the plot.")
+    ] = None,
     base: Annotated[str | None, _option("CARD", "The card to add the fatigue block to.")] = None,
     material_length: Annotated[
         str | None, _option("LENGTH", "For the card: the length over which to average energy.")
@@ -55,15 +57,17 @@ def fatigue(
 ) -> None:
     """Fit a damage law to stiffness against cycles, and predict fatigue life."""
     from seal_fem.fatigue import compare_methods, fit_fatigue, read_histories, read_spectrum
-    from seal_fem.fatigue.summary import summarise, summary_text
+    from seal_fem.fatigue.summary import summarise
+    from seal_fem.fatigue.text import summary_text
     from seal_fem.files import refuse_foreign
 
     card = None
     if out:
-        from seal_fem.fatigue.saving import save_fit
+        from seal_fem.fatigue.saving import save_fatigue_fit
         from seal_fem.materials.card import load_card
 
-        refuse_foreign(out)
+        if out.suffix.lower() != ".toml":
+            refuse_foreign(out)
         card = load_card(base) if base else None
     elif base or material_length:
         raise InputError("--base and --material-length describe the card to write; add --out DIR")
@@ -75,5 +79,7 @@ def fatigue(
         scores = compare_methods(fitted, seed=seed)
         summary["comparison"] = {name: score.summary() for name, score in scores.items()}
     if out:
-        save_fit(out, fitted, summary, spectrum=blocks, base=card, material_length=material_length)
+        save_fatigue_fit(
+            out, fitted, summary, spectrum=blocks, base=card, material_length=material_length
+        )
     answer(summary, summary_text(summary), as_json=as_json, warnings=summary["warnings"])

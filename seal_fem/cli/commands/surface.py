@@ -48,10 +48,7 @@ def surface(
     from seal_fem.units import LENGTH, Unit
 
     def given(option: str, text: str | None, unit: Unit) -> float | None:
-        try:
-            return None if text is None else unit.parse(text)
-        except ValueError as error:
-            raise InputError(f"--{option}: {error}") from None
+        return None if text is None else unit.read(f"--{option}", text)
 
     mean = given("pressure", pressure, Unit("MPa", "1 MPa", 0, 1e6))
     modulus = given("contact-modulus", contact_modulus, Unit("MPa", "8 MPa", 0, 1e7, positive=True))
