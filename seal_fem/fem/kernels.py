@@ -20,7 +20,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import _cffi_backend  # noqa: F401  Loaded with the other libraries, and not by the first solve.
 import dolfinx
+import platformdirs  # noqa: F401  Likewise.
 
 from seal_fem.errors import SolveError
 from seal_fem.files import cache_folder

@@ -4,6 +4,7 @@ import numpy as np
 from petsc4py import PETSc
 
 from seal_fem.arrays import Array
+from seal_fem.fem.threads import one_thread
 
 # From here on, about 3,000 unknowns of a solid, MUMPS's dense fronts repay its overhead.
 FRONTAL_ENTRIES = 90_000
@@ -61,6 +62,7 @@ class SparseLU:
         """Return where entries of the pattern lie in `values`."""
         return np.searchsorted(self._keys, rows * self._size + columns)
 
+    @one_thread()
     def factorise(self) -> None:
         """Factorise the present values."""
         if self._factors.getFailedReason():  # MUMPS does not get over a singular matrix.
@@ -75,6 +77,7 @@ class SparseLU:
             return -1 if factors.getMumpsRinfog(12) < 0 else 1
         return -1 if (factors.getDiagonal().array < 0).sum() % 2 else 1
 
+    @one_thread()
     def solve(self, right_side: Array) -> Array:
         """Return the solution, which is not finite if the matrix was singular."""
         self._right.array[:] = right_side

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import gmsh
 import numpy as np
+import numpy.ctypeslib  # Gmsh would load it during the first solve.
 
 from seal_fem.arrays import Array
 from seal_fem.errors import SolveError

@@ -17,6 +17,7 @@ from seal_fem.fem.forms import solid_forms
 from seal_fem.fem.kernels import kernels
 from seal_fem.fem.pattern import Pattern
 from seal_fem.fem.rubber import Rubber
+from seal_fem.fem.threads import one_thread
 
 _BATCH = 2**15  # numbers in the largest array of a batch of cells, which then stays in the cache
 
@@ -101,6 +102,7 @@ class Solid:
         self._displacement.values[:] = unknowns[self.displacement_dofs]
         self._pressure.values[:, 0] = unknowns[self.pressure_dofs]
 
+    @one_thread()
     def internal_forces(self, unknowns: Array) -> Array:
         """Return the residual with no load; it is not finite where an element is inverted."""
         self._take(unknowns)
@@ -109,6 +111,7 @@ class Solid:
             forces = self._stress(slice(None)).reshape(len(dofs), -1) @ self._weighted
         return np.bincount(dofs.ravel(), forces.ravel())
 
+    @one_thread()
     def tangent(self, unknowns: Array, before: Array) -> Array:
         """Assemble the tangent, and return the values of `matrix` for the caller to add to.
 

@@ -1,23 +1,19 @@
 """Finding points in a mesh, to interpolate its fields there."""
 
-import dolfinx
 import numpy as np
-from dolfinx import geometry
-from mpi4py import MPI
+from dolfinx import geometry, mesh
 
 from seal_fem.arrays import Array
 from seal_fem.errors import SolveError
+from seal_fem.fem.assembly import dolfinx_mesh
 from seal_fem.fem.elements import NODES, inverse, shape_functions
-from seal_fem.fem.forms import lagrange
 from seal_fem.state import QUARTERS
 
 
 def locate(places: Array, points: Array, cells: Array) -> tuple[Array, Array]:
     """Return the nodes and shape functions that interpolate at each place, in curved cells."""
     triangles = cells[:, QUARTERS].reshape(-1, 3)
-    straight = dolfinx.mesh.create_mesh(
-        MPI.COMM_SELF, triangles, lagrange("triangle", 1, 2), points
-    )
+    straight = mesh.Mesh(dolfinx_mesh(points, triangles, "triangle", 1), None)
     corners = points[triangles]
     sides = np.swapaxes(corners[:, 1:] - corners[:, :1], 1, 2)
     # A place beside a curved side lies a little outside every straight triangle.
@@ -26,7 +22,7 @@ def locate(places: Array, points: Array, cells: Array) -> tuple[Array, Array]:
     if not np.diff(found.offsets).all():
         raise SolveError("the new mesh does not lie within the old one")
     place = np.repeat(np.arange(len(places)), np.diff(found.offsets))
-    triangle = np.asarray(straight.topology.original_cell_index)[found.array]
+    triangle = found.array
     within = np.einsum("ijk,ik->ij", inverse(sides)[triangle], places[place] - corners[triangle, 0])
     within = np.column_stack([1 - within.sum(axis=1), within])
     best = np.lexsort((-within.min(axis=1), place))[found.offsets[:-1]]
