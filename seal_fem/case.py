@@ -15,8 +15,9 @@ from seal_fem.geometry.service import Service
 from seal_fem.inputs import Document, Input
 from seal_fem.leak_input import Leak
 from seal_fem.materials.hyperelastic import Yielding
-from seal_fem.steps import Install, Pressurize, Pulse, Step
+from seal_fem.steps import Install, Pressurize, Pulse, SetTemperature, Step
 from seal_fem.steps.ageing import Life
+from seal_fem.steps.base import no_thermal_block
 from seal_fem.units import HeatTransfer, Temperature, Unit, limits
 
 MAX_STEPS = 500
@@ -141,6 +142,12 @@ class Case(Document):
         for number, step in enumerate(self.steps, 1):
             if lack := step.lack(self.ring.material):
                 raise InputError(f"steps[{number}]: {lack}")
+            if (
+                isinstance(step, SetTemperature)
+                and self.backup
+                and not self.backup.material.thermal
+            ):
+                raise InputError(f"steps[{number}]: {no_thermal_block('backup')}")
 
     @model_validator(mode="after")
     def _possible(self) -> Self:

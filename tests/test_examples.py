@@ -30,14 +30,14 @@ def test_a_piston_hot_and_cold(example):
     assert 0 < margins["least-squeeze"] == min(margins.values()) < margins["most-squeeze"]
 
 
-def test_the_harder_compound_holds_20_mpa(example):
-    found = example("hardness_at_20_mpa")
-    assert (found["verdicts"]["nbr-70"], found["verdicts"]["nbr-90"]) == ("fail", "pass")
-    assert found["extrusions"]["nbr-70"] > 0.1 > 2 * found["extrusions"]["nbr-90"]
+def test_a_back_up_ring_holds_20_mpa_with_the_force_of_the_soft_compound(example):
+    results = example("harder_or_backed_up")["results"].values()
+    soft, hard, backed = (result["states.pressurize.extrusion_mm"] for result in results)
+    assert soft > 0.1 > 2 * max(hard, backed)  # the gap is 0.1 mm
+    forces = [result["states.install.walls.counterface.normal_force_N"] for result in results]
     # At one squeeze the force follows the modulus, which by Gent's relation goes as this does.
-    soft, hard = ((56 + 7.62336 * shore) / (254 - 2.54 * shore) for shore in (70, 90))
-    ratio = found["forces"]["nbr-90"] / found["forces"]["nbr-70"]
-    assert ratio == pytest.approx(hard / soft, rel=0.02)
+    moduli = [(56 + 7.62336 * shore) / (254 - 2.54 * shore) for shore in (70, 90, 70)]
+    assert [f / forces[0] for f in forces] == pytest.approx([m / moduli[0] for m in moduli], 0.02)
 
 
 def test_a_fitted_card_has_the_constants_behind_the_synthetic_test(example):

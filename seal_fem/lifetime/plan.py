@@ -7,7 +7,7 @@ from seal_fem.case import Case
 from seal_fem.errors import InputError
 from seal_fem.steps import Age, Pressurize, Pulse
 from seal_fem.steps.ageing import Life
-from seal_fem.steps.base import NO_THERMAL_BLOCK
+from seal_fem.steps.base import no_thermal_block
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Plan:
                     'kind = "pressurize" before or after the age step'
                 )
         if "cold_step" in criteria and not case.ring.material.thermal:
-            raise InputError(f"life.cold_step: {NO_THERMAL_BLOCK}")
+            raise InputError(f"life.cold_step: {no_thermal_block()}")
 
 
 def _criteria(case: Case, life: Life, pressure: float) -> dict[str, str]:

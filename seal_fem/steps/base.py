@@ -10,10 +10,14 @@ from seal_fem.inputs import Input
 from seal_fem.materials.card import Card
 
 NO_FLUID = "a cylinder seals no fluid; remove this step"
-NO_THERMAL_BLOCK = (
-    "ring.material has no thermal block, which this step needs; add one, or start from a card "
-    'with base = "nbr-70"'
-)
+
+
+def no_thermal_block(part: str = "ring") -> str:
+    """Return the refusal of a step that heats a part whose card does not say how it expands."""
+    return (
+        f"{part}.material has no thermal block, which this step needs; add one, or start from a "
+        'card with base = "nbr-70"'
+    )
 
 
 class StepBase(Input):

@@ -8,7 +8,7 @@ from pydantic import model_validator
 from seal_fem.geometry.glands import GlandBase, Plates, RadialGland
 from seal_fem.geometry.rings import Body, Cylinder
 from seal_fem.materials.card import Card
-from seal_fem.steps.base import NO_FLUID, NO_THERMAL_BLOCK, StepBase
+from seal_fem.steps.base import NO_FLUID, StepBase, no_thermal_block
 from seal_fem.units import Duration, Frequency, Length, Pressure, Unit
 
 Force = Annotated[float, Unit("N", "36 kN", -1e9, 1e9)]
@@ -40,7 +40,7 @@ class CyclicStep(StepBase):
         fitted = card.fatigue.material_length if card.fatigue else None
         if fitted and not math.isclose(fitted, self.material_length or fitted):
             return f"the card's fatigue block holds for {fitted:g} mm; remove material_length"
-        return NO_THERMAL_BLOCK if card.loss and not card.thermal else None
+        return no_thermal_block() if card.loss and not card.thermal else None
 
 
 class Reciprocate(CyclicStep):

@@ -8,7 +8,7 @@ from seal_fem.geometry.glands import GlandBase, Plates, RadialGland
 from seal_fem.geometry.layout import Side
 from seal_fem.geometry.rings import Body, Cylinder
 from seal_fem.materials.card import Card
-from seal_fem.steps.base import NO_FLUID, NO_THERMAL_BLOCK, StepBase
+from seal_fem.steps.base import NO_FLUID, StepBase, no_thermal_block
 from seal_fem.units import Length, LengthOrZero, Pressure, Temperature, Unit
 
 
@@ -75,7 +75,7 @@ class SetTemperature(StepBase):
 
     def lack(self, card: Card) -> str | None:
         """The rubber's expansion is in the thermal block."""
-        return None if card.thermal else NO_THERMAL_BLOCK
+        return None if card.thermal else no_thermal_block()
 
 
 class Swell(StepBase):

@@ -9,7 +9,7 @@ import pytest
 from seal_fem.ageing.fit import fit_readings
 from seal_fem.ageing.life_network import expand, train_life_network
 from seal_fem.errors import InputError
-from seal_fem.materials.ageing import GAS_CONSTANT
+from seal_fem.materials.arrhenius import GAS_CONSTANT
 from seal_fem.units import DAY
 
 STUDY = runpy.run_path(str(Path(__file__).parents[2] / "studies/ageing_life/run.py"))
