@@ -100,7 +100,10 @@ def test_swapping_the_side_mirrors_the_ring():
 def test_without_friction_the_order_of_steps_does_not_matter():
     ring, gland = o_ring(rubber(expansion=2e-4)), FACE | {"friction": 0.0}
     steps = [pressurize(2), temperature(100), lift(0.1)]
-    forward, backward = solved(ring, gland, *steps), solved(ring, gland, *steps[::-1])
+    # The force counts the fluid up to its front. On default meshes that scatters it by ±1 %, and
+    # rounding decides which mesh a ring that has slid free ends on.
+    fine = {"refinement": 2}
+    forward, backward = (solved(ring, gland, *order, solver=fine) for order in (steps, steps[::-1]))
     assert_same_contact(counterface(forward, "lift"), counterface(backward, "pressurize"))
 
 
