@@ -13,7 +13,7 @@ from typing import Any
 
 from fresh_process import Run, compile_forms, plates, print_header, print_row, rod_baseline, solve
 
-GROWTH = 10
+GROWTH, MAX_RUNS = 10, 5
 PISTON = {
     "ring": {"size": "AS568-214", "material": "nbr-70"},
     "gland": {
@@ -32,15 +32,28 @@ def _unknowns(run: Run) -> int:
     return max(state["convergence"]["unknowns"] for state in run.answer["states"].values())
 
 
-def _refined(case: dict[str, Any], refinement: float) -> Run:
-    return solve(case | {"solver": {"refinement": refinement}})
+def _refined(case: dict[str, Any], refinement: float, repeats: int = 1) -> Run:
+    return solve(case | {"solver": {"refinement": refinement}}, repeats)
+
+
+def _runs(case: dict[str, Any]) -> dict[float, Run]:
+    """Return runs at refinements of 1 and 2, and then on the way to tenfold unknowns."""
+    runs, refinement = {1.0: _refined(case, 1, repeats=3)}, 2.0
+    while refinement not in runs and len(runs) < MAX_RUNS:
+        runs[refinement] = _refined(case, refinement)
+        growth = _unknowns(runs[refinement]) / _unknowns(runs[1])
+        if abs(growth / GROWTH - 1) < 0.07:
+            break
+        # Far from the default, unknowns grow as the square of the refinement.
+        refinement = min(round(refinement * math.sqrt(GROWTH / growth), 2), 8)
+    return dict(sorted(runs.items()))
 
 
 def scale(name: str, libraries_mb: float) -> None:
-    """Print a case at refinements of 1 and 2, and at the one that those say is tenfold."""
-    default, double = (_refined(CASES[name], refinement) for refinement in (1, 2))
-    tenfold = min(round(GROWTH ** (1 / math.log2(_unknowns(double) / _unknowns(default))), 1), 8)
-    for refinement, run in {1: default, 2: double, tenfold: _refined(CASES[name], tenfold)}.items():
+    """Print a case at each refinement that was tried."""
+    runs = _runs(CASES[name])
+    default = runs[1]
+    for refinement, run in runs.items():
         growth, slower = _unknowns(run) / _unknowns(default), run.solve_s / default.solve_s
         print_row(
             name,
