@@ -10,6 +10,8 @@ import numpy as np
 from seal_fem.arrays import Array
 
 VTK_TO_BASIX = [0, 1, 2, 4, 5, 3]
+_BASIX_TO_VTK = np.argsort(VTK_TO_BASIX)
+_NEXT = [1, 2, 0]  # corner of a cell
 NODES = np.array([[0, 0], [1, 0], [0, 1], [0.5, 0], [0.5, 0.5], [0, 0.5]])
 QUADRATURE_DEGREE = 4
 _DEGREES = np.repeat([0, 1, 2, 3], [1, 2, 3, 4])  # of the terms of a cubic
@@ -35,8 +37,13 @@ GAUSS_POINTS, GAUSS_WEIGHTS = quadrature("triangle")
 
 def shape_functions(local: Array) -> tuple[Array, Array]:
     """Return the values (point, node) and slopes (point, node, 2) at points of the unit cell."""
-    table = basis("triangle", 2).tabulate(1, local)[..., 0][:, :, np.argsort(VTK_TO_BASIX)]
-    return table[0], np.moveaxis(table[1:], 0, -1)
+    table = basis("triangle", 2).tabulate(1, local)[:, :, _BASIX_TO_VTK, 0]
+    return table[0], table[1:].transpose(1, 2, 0)
+
+
+def as_complex(points: Array) -> Array:
+    """Return points of the plane as complex numbers, on the same memory if they lie in order."""
+    return np.ascontiguousarray(points, float).view(complex)[..., 0]
 
 
 def determinant(matrices: Array) -> Array:
@@ -44,9 +51,16 @@ def determinant(matrices: Array) -> Array:
     return matrices[..., 0, 0] * matrices[..., 1, 1] - matrices[..., 0, 1] * matrices[..., 1, 0]
 
 
+def product(left: Array, right: Array) -> Array:
+    """Return the products of 2 x 2 matrices, likewise."""
+    return left[..., :1] * right[..., :1, :] + left[..., 1:] * right[..., 1:, :]
+
+
 def adjugate(matrices: Array) -> Array:
     """Return the inverses of 2 x 2 matrices times their determinants."""
-    return np.swapaxes(matrices[..., ::-1, ::-1], -1, -2) * [[1, -1], [-1, 1]]
+    adjugates = -matrices
+    adjugates[..., 0, 0], adjugates[..., 1, 1] = matrices[..., 1, 1], matrices[..., 0, 0]
+    return adjugates
 
 
 def inverse(matrices: Array) -> Array:
@@ -113,19 +127,31 @@ class Sampling:
     ) -> None:
         self.cells, self.revolution = cells, revolution
         self._points, self._zone = points, zone or Zone.free(points)
-        self.shapes, self._slopes = shape_functions(local)
-        self.positions, self._places = self.values(points), self.values(self._zone.points)
-        self.zoned_scale = determinant(self._local_gradient(self._zone.points))
-        hoop = self._hoop(self._zone.points - points, 1.0)
-        self.area_scale = self.zoned_scale * hoop / self.values(self._zone.volume_ratio)
-        self._inverse = adjugate(self._local_gradient(points)) / self.area_scale[..., None, None]
+        self.shapes, slopes = shape_functions(local)
+        self._slopes = slopes.transpose(2, 0, 1).reshape(-1, 6)
+        self._by_node = np.ascontiguousarray(cells.T)
+        self.positions = self._places = self.values(points)
+        free = self._zoned = self._local_gradient(points)
+        self.zoned_scale = self.area_scale = determinant(free)
+        if zone:
+            self._places, self._zoned = self.values(zone.points), self._local_gradient(zone.points)
+            self.zoned_scale = determinant(self._zoned)
+            hoop = self._hoop(zone.points - points, 1.0)
+            self.area_scale = self.zoned_scale * hoop / self.values(zone.volume_ratio)
+        self._inverse = adjugate(free) / self.area_scale[..., None, None]
+
+    def _combined(self, weights: Array, nodal: Array) -> Array:
+        """Return (cell, row of `weights`, ...); cells are adjacent in memory, for long loops."""
+        combined = weights @ nodal.reshape(len(nodal), -1).T.take(self._by_node, axis=1)
+        return combined.T.reshape(len(self.cells), len(weights), *nodal.shape[1:])
 
     def values(self, nodal: Array) -> Array:
         """Interpolate a field given at the nodes."""
-        return np.moveaxis(np.tensordot(self.shapes, nodal[self.cells], (1, 1)), 0, 1)
+        return self._combined(self.shapes, nodal)
 
     def _local_gradient(self, nodal: Array) -> Array:
-        return np.swapaxes(np.tensordot(nodal[self.cells], self._slopes, (1, 1)), 1, 2)
+        slopes = self._combined(self._slopes, nodal)
+        return slopes.reshape(len(slopes), 2, -1, 2).transpose(0, 2, 3, 1)
 
     def _hoop(self, displacement: Array, on_axis: Array | float) -> Array:
         r = self.positions[..., 0]
@@ -137,7 +163,7 @@ class Sampling:
     def deformation(self, displacement: Array) -> tuple[Array, Array]:
         """Return the deformation gradient in the section's plane, and the hoop stretch."""
         local = self._local_gradient(self._points + displacement)
-        in_plane = local @ self._inverse
+        in_plane = product(local, self._inverse)
         if self._zone.points is not self._points:
             # Set the lesser stretch by the area, as a sliver's own is mostly error.
             excess = determinant(in_plane) - determinant(local) / self.area_scale
@@ -150,8 +176,7 @@ class Sampling:
 
     def distortion(self, displacement: Array) -> Array:
         """Return how many times longer than wide a cell has become since it was made."""
-        since = self._local_gradient(self._points + displacement)
-        since = since @ inverse(self._local_gradient(self._zone.points))
+        since = product(self._local_gradient(self._points + displacement), inverse(self._zoned))
         ratio = (since**2).sum(axis=(-1, -2)) / (2 * np.maximum(determinant(since), 1e-3))
         return ratio + np.sqrt(np.maximum(ratio**2 - 1, 0.0))
 
@@ -170,30 +195,31 @@ class Sampling:
         areas, points = self.zoned_scale * GAUSS_WEIGHTS, self._zone.points
         spans = np.sqrt(np.bincount(corners.ravel(), areas.sum(axis=1).repeat(3)))
 
-        def powers(places: Array) -> Array:
-            r, z = np.moveaxis(places - points[corners][:, :, None], -1, 0) / spans[corners, None]
-            return np.stack(
-                [r**0, r, z, r * r, r * z, z * z, r * r * r, r * r * z, r * z * z, z * z * z],
-                axis=-1,
-            )
+        def powers(offsets: Array, span: Array) -> Array:
+            r, z = offsets[..., 0] / span, offsets[..., 1] / span
+            rr, rz, zz = r * r, r * z, z * z
+            return np.array([np.ones(r.shape), r, z, rr, rz, zz, rr * r, rr * z, r * zz, z * zz])
 
-        sampled = powers(self._places[:, None])
-        weighted = (
-            np.swapaxes(sampled, 2, 3) * (areas[:, None] / spans[corners, None] ** 2)[:, :, None]
-        )
-        both = np.concatenate([weighted @ sampled, weighted @ values[:, None]], axis=-1)
+        # Each patch is filled up to the largest with cells of no weight.
         patches = np.bincount(corners.ravel())
-        by_corner = both.reshape(corners.size, 10, -1)[np.argsort(corners.ravel(), kind="stable")]
-        system = np.add.reduceat(by_corner, np.cumsum(patches) - patches)
+        filled = np.arange(patches.max()) < patches[:, None]
+        members = np.zeros(filled.shape, int)
+        members[filled] = np.argsort(corners.ravel(), kind="stable") // 3
+        offsets = self._places[members].reshape(count, -1, 2) - points[:count, None]
+        sampled = powers(offsets, spans[:, None])
+        weights = (areas[members] * filled[..., None]).reshape(count, -1) / spans[:, None] ** 2
+        weighted = (sampled * weights).transpose(1, 0, 2)
+        system = weighted @ sampled.transpose(1, 2, 0)
         # A patch of few cells, at the surface, supports only the lower terms.
         unsupported = np.maximum((patches[:, None] + 2) // 2, 1) < _DEGREES
         system[:, np.arange(10), np.arange(10)] += unsupported + 1e-7 * (_DEGREES > 1)
-        fits = np.linalg.solve(system[..., :10], system[..., 10:])
+        fits = np.linalg.solve(system, weighted @ values[members].reshape(*weights.shape, -1))
         sides = self.cells[:, [[3, 5], [4, 3], [5, 4]]]
-        at_sides = powers(points[sides]) @ fits[corners]
+        terms = powers(points[sides] - points[corners][:, :, None], spans[corners, None])
+        at_sides = np.ascontiguousarray(terms.transpose(1, 2, 3, 0)) @ fits[corners]
         nodal = np.empty((len(points), values.shape[-1]))
         nodal[:count] = fits[:, 0]
-        nodal[self.cells[:, 3:]] = (at_sides[:, :, 0] + np.roll(at_sides[:, :, 1], -1, axis=1)) / 2
+        nodal[self.cells[:, 3:]] = (at_sides[:, :, 0] + at_sides[:, _NEXT, 1]) / 2
         return nodal
 
 
@@ -201,5 +227,5 @@ def from_corners(cells: Array, at_corners: Array) -> Array:
     """Extend a field that is linear in each cell from the corners to all nodes."""
     nodal = np.empty((cells.max() + 1, *at_corners.shape[1:]))
     corners = at_corners[cells[:, :3]]
-    nodal[cells[:, :3]], nodal[cells[:, 3:]] = corners, (corners + np.roll(corners, -1, 1)) / 2
+    nodal[cells[:, :3]], nodal[cells[:, 3:]] = corners, (corners + corners[:, _NEXT]) / 2
     return nodal

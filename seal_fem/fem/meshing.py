@@ -8,10 +8,11 @@ import numpy.ctypeslib  # Gmsh would load it during the first solve.
 
 from seal_fem.arrays import Array
 from seal_fem.errors import SolveError
-from seal_fem.fem.elements import Zone
+from seal_fem.fem.elements import Zone, as_complex
 from seal_fem.geometry.outline import Outline
 
 KINK_COSINE = 0.95
+_BATCH = 2**13  # distances at a time, so that memory does not grow as their square
 MAX_TURN = np.pi / 6  # of an arc within one element
 
 
@@ -56,13 +57,14 @@ class SizeField:
 
     def at(self, points: Array, grading: float | None = None) -> Array:
         """Return the size at each point."""
-        offsets = _complex(points)[:, None] - _complex(self.points)
-        graded = self.sizes + (grading or self.grading) * np.abs(offsets)
-        return graded.min(axis=1, initial=self.largest)
-
-
-def _complex(points: Array) -> Array:
-    return points[:, 0] + 1j * points[:, 1]
+        places, sources = as_complex(points), as_complex(self.points)
+        sizes, step = np.empty(len(points)), _BATCH // (len(sources) + 1) + 1
+        for start in range(0, len(points), step):
+            graded = np.abs(places[start : start + step, None] - sources)
+            graded *= grading or self.grading
+            graded += self.sizes
+            sizes[start : start + step] = graded.min(axis=1, initial=self.largest)
+        return sizes
 
 
 def uniform_mesh(outline: Outline, size: float) -> SectionMesh:
@@ -176,7 +178,7 @@ def _triangulate(polygon: Array, field: SizeField) -> tuple[Array, Array]:
     for name, value in _OPTIONS.items():
         gmsh.option.setNumber(name, value)
     origin, count = polygon.mean(axis=0).round(3), len(polygon)
-    sources = _complex(field.points - origin)
+    sources = as_complex(field.points - origin)
 
     def size(_dim: int, _tag: int, r: float, z: float, _third: float, _default: float) -> float:
         graded = field.sizes + field.grading * np.abs(sources - complex(r, z))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seal_fem.arrays import Array
-from seal_fem.fem.elements import Sampling, inverse
+from seal_fem.fem.elements import Sampling, inverse, product
 from seal_fem.fem.rubber import Rubber
 from seal_fem.materials.hyperelastic import PrincipalDistortion
 
@@ -46,7 +46,7 @@ def _magnitude(tensor: Array) -> Array:
 def lagrangian_strain(sampling: Sampling, displacement: Array) -> Principal:
     """Return the strain on the undeformed axes, which a rotation of the ring leaves alone."""
     gradient, hoop = sampling.deformation(displacement)
-    return Principal.of(np.swapaxes(gradient, -1, -2) @ gradient, hoop)
+    return Principal.of(product(gradient.mT, gradient), hoop)
 
 
 def strain_amplitude(one: Principal, other: Principal, measure: str) -> Array:
@@ -79,12 +79,12 @@ class Stresses:
         """Sum the stresses of the rubber's networks."""
         gradient, hoop = sampling.deformation(displacement)
         networks = [(gradient, hoop)] + [
-            (gradient @ inverse(held), hoop / held_hoop)
+            (product(gradient, inverse(held)), hoop / held_hoop)
             for held, held_hoop in map(sampling.deformation, rubber.held)
         ]
-        constants = list(np.moveaxis(sampling.values(rubber.constants), -1, 0))
-        weights = np.moveaxis(sampling.values(rubber.weights), -1, 0)
-        principals = [Principal.of(f @ np.swapaxes(f, -1, -2), h) for f, h in networks]
+        constants = list(sampling.values(rubber.constants).transpose(2, 0, 1))
+        weights = sampling.values(rubber.weights).transpose(2, 0, 1)
+        principals = [Principal.of(product(f, f.mT), h) for f, h in networks]
         kirchhoff: Array = np.zeros((*hoop.shape, 4))
         energy: Array = np.zeros(hoop.shape)
         for weight, principal in zip(weights, principals, strict=True):

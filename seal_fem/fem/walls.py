@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seal_fem.arrays import Array
+from seal_fem.fem.elements import as_complex
 from seal_fem.geometry.layout import Part, Wall
 
 PARTS: tuple[Part, Part] = ("counterface", "housing")
@@ -47,40 +48,50 @@ class RigidWalls:
         chord = np.array([[[complex(*piece.end)] for piece in row] for row in rows]) - start
         sweep = np.array([[[piece.sweep] for piece in row] for row in rows])
         self._heading = chord / np.abs(chord)
+        self._unturn = self._heading.conj()
         self._middle = start + chord / 2 * (1 - 1j * np.tan(sweep / 4))
         self._curvature = 2 * np.sin(sweep / 2) / np.abs(chord)
         self._half_chord = np.abs(chord) / 2 + 1e-9
-        self._ends = np.stack([start[:, 0], (start + chord)[:, -1]], axis=1)
-        self._members = np.array([[wall.part == part for wall in walls] for part in PARTS])
+        self._ends = start[:, 0], (start + chord)[:, -1]
+        members = np.array([[wall.part == part for wall in walls] for part in PARTS])
+        self._part_of = members.argmax(axis=0)
+        self._least = np.where(members, -np.inf, 2 * FAR)[:, :, None]  # No other part's wall wins.
+        self._walls = np.arange(len(walls))[:, None]
 
     def near(self, points: Array, offsets: Array) -> Proximity:
         """Project points, as (point, 2) or (part, point, 2), on walls moved by `offsets`."""
-        places = points[..., 0] + 1j * points[..., 1]
-        if places.ndim == 2:
-            places = places[self._members.argmax(axis=0), None]
-        shifts = (offsets[:, 0] + 1j * offsets[:, 1])[:, None, None]
-        local = (places - (self._middle + shifts)) * self._heading.conj()
+        places = as_complex(points)
+        places = (places[self._part_of] if places.ndim == 2 else places) - as_complex(offsets)[
+            :, None
+        ]
+        local = (places[:, None] - self._middle) * self._unturn
+        along, across = local.real, local.imag
         # From an arc's centre, in radii; these forms hold for a line too, as its curvature is zero.
-        radial = 1 + 1j * self._curvature * local
-        radii = np.abs(radial) + 1e-300
-        gaps = (self._curvature * (local.real**2 + local.imag**2) - 2 * local.imag) / (radii + 1)
-        beside = (np.abs(local.real) <= self._half_chord * radii) & (radial.real >= 0)
-        gaps = np.where(beside, gaps, FAR)
+        sine, cosine = self._curvature * along, 1 - self._curvature * across
+        radii = np.sqrt(sine * sine + cosine * cosine) + 1e-300
+        gaps = (sine * along - across * (cosine + 1)) / (radii + 1)
+        gaps[(np.abs(along) > self._half_chord * radii) | (cosine < 0)] = FAR
 
-        columns = np.arange(gaps.shape[2])
-        pieces = np.abs(gaps).argmin(axis=1)
-        wall_gaps = gaps[np.arange(len(gaps))[:, None], pieces, columns]
+        # One flat index picks from all these arrays, several times faster than three indices.
+        _, width, count = gaps.shape
+        columns = np.arange(count)
+        pieces = np.abs(gaps).argmin(axis=1) + width * self._walls
+        wall_gaps = gaps.take(pieces * count + columns)
         # Under a dovetail's overhang, a point past the side's foot is not inside the land above.
-        past_end = np.abs(places - (self._ends + shifts)).min(axis=1) < np.abs(wall_gaps) - 1e-9
-        wall_gaps[past_end] = FAR
-        wall = np.where(self._members[:, :, None], wall_gaps, 2 * FAR).argmin(axis=1)
-        piece = pieces[wall, columns]
-        chosen = wall, piece, columns
-        tangent = self._heading[wall, piece, 0] * radial[chosen] / radii[chosen]
-        along = tangent[..., None].view(float)
+        to_end = np.minimum(np.abs(places - self._ends[0]), np.abs(places - self._ends[1]))
+        wall_gaps[to_end < np.abs(wall_gaps) - 1e-9] = FAR
+        wall = np.maximum(wall_gaps, self._least).argmin(axis=1)
+        on_wall = wall * count + columns
+        piece = pieces.take(on_wall)
+        chosen = piece * count + columns
+        radius = radii.take(chosen)
+        tangent = (
+            self._heading.take(piece) * (cosine.take(chosen) + 1j * sine.take(chosen)) / radius
+        )
+        unit = tangent[..., None].view(float)
         # A point may stray near an arc's centre while Newton iterates.
-        curvature = self._curvature[wall, piece, 0] / np.maximum(radii[chosen], 0.5)
-        bend = curvature[..., None, None] * along[..., :, None] * along[..., None, :]
+        turning = (self._curvature.take(piece) / np.maximum(radius, 0.5))[..., None] * unit
+        normal = (-1j * tangent)[..., None].view(float)
         return Proximity(
-            wall, wall_gaps[wall, columns], (-1j * tangent)[..., None].view(float), bend
+            wall, wall_gaps.take(on_wall), normal, turning[..., None] * unit[..., None, :]
         )

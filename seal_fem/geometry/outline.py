@@ -137,7 +137,7 @@ class Outline:
         ]
         return self.points_at(np.concatenate([*distances, [self.length]]))
 
-    @property
+    @cached_property
     def bounds(self) -> tuple[Array, Array]:
         """The least and the greatest (r, z)."""
         return self.polyline.min(axis=0), self.polyline.max(axis=0)
@@ -152,7 +152,7 @@ class Outline:
                 area += (piece.sweep - math.sin(piece.sweep)) / (2 * piece.curvature**2)
         return area
 
-    @property
+    @cached_property
     def centroid(self) -> Array:
         """The centre of the enclosed area."""
         here, onward = self.polyline[:-1], self.polyline[1:]
