@@ -1,6 +1,5 @@
 """Solving the corners that govern a design, and the table of their worst figures."""
 
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +10,7 @@ from seal_fem.case import Case
 from seal_fem.design import corner_cases
 from seal_fem.display import Display
 from seal_fem.errors import InputError, SolveError
-from seal_fem.files import output_folder
+from seal_fem.files import result_folder
 from seal_fem.requirements import require_solver
 from seal_fem.result import SCHEMA, Result, load_result, read_summary, write_case
 from seal_fem.simulation import solve
@@ -99,8 +98,7 @@ class Corners:
 
     def save(self, folder: str | Path, *, units: str = "metric") -> None:
         """Write summary.json, case.toml and a result folder for each corner, or else nothing."""
-        with output_folder(folder) as draft:
-            (draft / "summary.json").write_text(json.dumps(self.summary, indent=2), "utf-8")
+        with result_folder(folder, self.summary) as draft:
             write_case(self.case, draft)
             for name, result in self.results.items():
                 result.save(draft / name, units=units)

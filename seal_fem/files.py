@@ -1,12 +1,14 @@
 """Writing output so that nothing of the user's is lost, even to a crash half-way."""
 
 import errno
+import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from seal_fem.errors import InputError
 
@@ -82,6 +84,14 @@ def output_folder(folder: str | Path) -> Iterator[Path]:
             _move_in(draft, folder, written, earlier)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+@contextmanager
+def result_folder(folder: str | Path, summary: Mapping[str, Any]) -> Iterator[Path]:
+    """As `output_folder`, with a draft that already holds summary.json."""
+    with output_folder(folder) as draft:
+        (draft / "summary.json").write_text(json.dumps(summary, indent=2), "utf-8")
+        yield draft
 
 
 def _swapped(draft: Path, folder: Path, theirs: set[str]) -> bool:

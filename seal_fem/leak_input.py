@@ -6,14 +6,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 from pydantic_core import core_schema
 
 from seal_fem.errors import suggest
-from seal_fem.inputs import DATA_FOLDER, Input, folder_of, read_toml
+from seal_fem.inputs import DATA_FOLDER, Input, folder_of, named_file, read_toml
 from seal_fem.materials.permeation import ATMOSPHERE_PA
 from seal_fem.units import ZERO_CELSIUS_K, Unit
 
@@ -25,8 +24,7 @@ Wavelength = Annotated[float, Unit("mm", "50 um", 1e-6, 10)]
 
 
 def _beside_the_case(name: str, info: ValidationInfo) -> str:
-    folder = folder_of(info)
-    return str((folder / Path(name.replace("\\", "/")).expanduser()).absolute())
+    return str(named_file(name, folder_of(info)).absolute())
 
 
 FileName = Annotated[str, BeforeValidator(str), AfterValidator(_beside_the_case)]

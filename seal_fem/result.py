@@ -16,7 +16,7 @@ from seal_fem.arrays import Array
 from seal_fem.case import Case
 from seal_fem.display import Display
 from seal_fem.errors import InputError, suggest
-from seal_fem.files import output_folder
+from seal_fem.files import result_folder
 from seal_fem.state import State, under
 from seal_fem.summary_text import summary_text
 
@@ -110,8 +110,7 @@ class Result:
         for name, curve in self.curves.items():
             arrays |= {f"curves/{name}/{column}": a for column, a in curve.items()}
         versions = ", ".join(f"{name} {v}" for name, v in self.summary["versions"].items())
-        with output_folder(folder) as draft:
-            (draft / "summary.json").write_text(json.dumps(self.summary, indent=2), "utf-8")
+        with result_folder(folder, self.summary) as draft:
             write_case(self.case, draft, f"# Solved with {versions}\n")
             np.savez(draft / "fields.npz", **arrays)
             if views:

@@ -167,7 +167,7 @@ def check(case: Case) -> Check:
         if not case.layout.radial:
             definitions["stretch"] += FACE_STRETCH
     if case.backup:
-        definitions["fill"] += ", less that of the back-up rings"
+        definitions["fill"] = "ring volume / (gland volume - volume of the back-up rings)"
     return Check(rules, findings, corners.figures["squeeze"].size, definitions, tuple(warnings))
 
 

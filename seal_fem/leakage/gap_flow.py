@@ -44,6 +44,11 @@ def percolates(gap: Array) -> bool:
     return bool(through_paths(gap).any())
 
 
+def percolating_axes(gap: Array) -> dict[str, bool]:
+    """Return whether a map's open gaps connect along x, and along y."""
+    return {"x": percolates(gap), "y": percolates(gap.T)}
+
+
 def conductances(gap: Array, spacing: Sequence[float], powers: Sequence[int] = (3,)) -> list[float]:
     """Return the effective gapⁿ of a map for each power n; a uniform gap g gives gⁿ.
 

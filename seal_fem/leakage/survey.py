@@ -1,6 +1,5 @@
 """The figures of one surface: its roughness, its spectrum and its contact with rubber."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,10 +8,10 @@ from typing import Any, Self
 import numpy as np
 
 from seal_fem.errors import InputError
-from seal_fem.files import output_folder
+from seal_fem.files import result_folder
 from seal_fem.inputs import Document
 from seal_fem.leak_input import AnyFinish, Finish, MeasuredFinish
-from seal_fem.leakage.gap_flow import percolates
+from seal_fem.leakage.gap_flow import percolating_axes
 from seal_fem.leakage.generation import generate
 from seal_fem.leakage.halfspace import STEEP_SLOPE, RoughContact, press
 from seal_fem.leakage.scans import filled, missing_fraction, read_finish, read_scan, usable
@@ -83,8 +82,7 @@ class Survey:
         if self.contact:
             fields |= {"pressure_MPa": self.contact.pressure, "gap_um": 1e3 * self.contact.gap}
         spectrum = self.summary["spectrum"]
-        with output_folder(folder) as draft:
-            (draft / "summary.json").write_text(json.dumps(self.summary, indent=2), "utf-8")
+        with result_folder(folder, self.summary) as draft:
             table = np.transpose(list(spectrum.values()))
             np.savetxt(
                 draft / "spectrum.csv", table, "%.6g", ",", header=",".join(spectrum), comments=""
@@ -172,7 +170,7 @@ def _contact(contact: RoughContact, pressure: float, modulus: float) -> dict[str
         "mean_gap_um": 1e3 * float(contact.gap.mean()),
     }
     if contact.gap.ndim == 2:
-        figures["percolates"] = {"x": percolates(contact.gap), "y": percolates(contact.gap.T)}
+        figures["percolates"] = percolating_axes(contact.gap)
     return figures
 
 

@@ -10,11 +10,12 @@ import numpy as np
 
 from seal_fem.arrays import Array
 from seal_fem.errors import InputError, SolveError
+from seal_fem.files import result_folder
 from seal_fem.leak_input import Finish, TurnedFinish
 from seal_fem.leakage.channels import SOLVED_AT, ChannelLaw, channel_law, channel_section
 from seal_fem.leakage.generation import turned_profile
 from seal_fem.leakage.mirroring import Window
-from seal_fem.microcontact.interface import Interface, headline, result_folder
+from seal_fem.microcontact.interface import Interface, headline
 
 if TYPE_CHECKING:
     from seal_fem.fem.rough.pressing import Press

@@ -1,16 +1,11 @@
 """What both meshed models take, and what both report."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pydantic import Field
 
-from seal_fem.files import output_folder
 from seal_fem.geometry.glands import Friction
 from seal_fem.inputs import Input
 from seal_fem.leakage.mirroring import Window
@@ -79,11 +74,3 @@ def headline(summary: dict[str, Any]) -> str:
         f"{summary['material']} at {summary['temperature_degC']:g} °C, friction "
         f"{summary['friction']:g}, {summary['mesh']['unknowns']} unknowns"
     )
-
-
-@contextmanager
-def result_folder(folder: str | Path, summary: dict[str, Any]) -> Iterator[Path]:
-    """Yield a draft of an output folder that already holds the summary."""
-    with output_folder(folder) as draft:
-        (draft / "summary.json").write_text(json.dumps(summary, indent=2), "utf-8")
-        yield draft

@@ -9,14 +9,15 @@ import numpy as np
 
 from seal_fem.arrays import Array
 from seal_fem.errors import InputError
-from seal_fem.leakage.gap_flow import percolates
+from seal_fem.files import result_folder
+from seal_fem.leakage.gap_flow import percolating_axes
 from seal_fem.leakage.halfspace import RoughContact, press
 from seal_fem.leakage.mirroring import Window, mirrored
 from seal_fem.leakage.scans import filled
 from seal_fem.leakage.surface import Surface
 from seal_fem.leakage.survey import load_surface
 from seal_fem.materials.hyperelastic import Ogden
-from seal_fem.microcontact.interface import Interface, headline, result_folder
+from seal_fem.microcontact.interface import Interface, headline
 from seal_fem.units import Unit
 
 if TYPE_CHECKING:
@@ -190,5 +191,5 @@ def _figures(contact: "Imprint | RoughContact", mean_gap: float, gap: Array) -> 
         "max_pressure_MPa": float(contact.pressure.max()),
     }
     if gap.ndim == 2:
-        figures["percolates"] = {"x": percolates(gap), "y": percolates(gap.T)}
+        figures["percolates"] = percolating_axes(gap)
     return figures
