@@ -35,7 +35,6 @@ class Pattern:
     Attributes:
         first: Each node's first unknown.
         dofs: The unknowns of each cell, as (cell, unknown).
-        entries: Their positions in `matrix.data`, as (row, cell, column).
     """
 
     def __init__(self, cells: Array, nodes: Array, components: Array) -> None:
@@ -47,7 +46,7 @@ class Pattern:
         self.dofs = self.first[cells[:, nodes]] + components
 
         # The graph of the nodes is six times smaller than that of the unknowns.
-        keys = cells.T[:, :, None].astype(np.int64) * count + cells
+        keys = cells[:, :, None].astype(np.int64) * count + cells[:, None]
         links, link_of = np.unique(keys, return_inverse=True)
         rows, neighbours = np.divmod(links, count)
         passed = np.append(0, np.cumsum(widths[neighbours]))
@@ -57,6 +56,12 @@ class Pattern:
         indices = columns[_runs(np.repeat(node_starts[:-1], widths), lengths)]
         indptr = np.append(0, np.cumsum(lengths))
         self.matrix = CompressedRows(np.zeros(len(indices)), indices, indptr)
-        within_row = (passed[:-1] - node_starts[rows])[link_of]
-        self.entries = (within_row.take(nodes, axis=2) + components)[nodes]
-        self.entries += indptr[self.dofs.T][:, :, None]
+        self._within_row = (passed[:-1] - node_starts[rows])[link_of]
+        self._nodes, self._components = nodes, components
+
+    def entries(self, rows: Array, columns: Array) -> Array:
+        """Return where pairs of a cell's unknowns lie in `matrix.data`, as (cell, pair)."""
+        entries = self.matrix.indptr[self.dofs].take(rows, axis=1)
+        entries += self._within_row[:, self._nodes[rows], self._nodes[columns]]
+        entries += self._components[columns]
+        return entries

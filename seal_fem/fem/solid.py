@@ -5,7 +5,8 @@ combinations of the unknowns in every cell. So the sums over points are a few la
 where a compiled form would make many small ones.
 """
 
-from functools import cache
+from functools import cache, cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -19,26 +20,60 @@ from seal_fem.fem.pattern import Pattern
 from seal_fem.fem.rubber import Rubber
 from seal_fem.fem.threads import one_thread
 
-_BATCH = 2**15  # numbers in the largest array of a batch of cells, which then stays in the cache
+_BATCH = 256  # cells at a time, whose arrays then stay in the processor's cache
 
 
-@cache
-def _variables(cell: str) -> tuple[Array, Array]:
-    """Return the variables of `solid_forms` by a cell's unknowns, and that times the weights.
+class _Sums:
+    """The sums over a cell's Gauss points, from what `solid_forms` gives there.
 
-    The first is indexed (point, variable, unknown), the second (point and variable, unknown).
+    Attributes:
+        nodes: Of each of the cell's unknowns.
+        components: Likewise; the last is the pressure.
+        pairs: The row and the column of each number that `stiffness` gives.
     """
-    points, weights = quadrature(cell)
-    dimension = points.shape[1]
-    shapes, *slopes = basis(cell, 2).tabulate(1, points)[..., 0]
-    linear = basis(cell, 1).tabulate(0, points)[0, :, :, 0]
-    parts = [(axis, slope) for axis in range(dimension) for slope in slopes] + [(0, shapes)]
-    moves = dimension * shapes.shape[1]
-    table = np.zeros((len(points), len(parts) + 1, moves + linear.shape[1]))
-    for variable, (axis, values) in enumerate(parts):
-        table[:, variable, axis:moves:dimension] = values
-    table[:, -1, moves:] = linear
-    return table, (weights[:, None, None] * table).reshape(-1, table.shape[2])
+
+    def __init__(self, cell: str) -> None:
+        points, weights = quadrature(cell)
+        dimension = points.shape[1]
+        quadratic, linear = (basis(cell, degree).tabulate(1, points)[..., 0] for degree in (2, 1))
+        parts = [(axis, slope) for axis in range(dimension) for slope in quadratic[1:]]
+        parts += [(0, quadratic[0]), (dimension, linear[0])]
+        counts = [quadratic.shape[2]] * dimension + [linear.shape[2]]
+        self.nodes = np.concatenate([np.arange(count) for count in counts])
+        self.components = np.repeat(np.arange(dimension + 1), counts)
+        table = np.zeros((len(points), len(parts), len(self.nodes)))
+        for variable, (component, values) in enumerate(parts):
+            table[:, variable, self.components == component] = values
+        weighted = weights[:, None, None] * table
+        self._forces = weighted.reshape(-1, len(self.nodes))
+
+        # A variable depends on one component alone, so the stiffness falls into small blocks.
+        owners = np.array([component for component, _ in parts])
+        groups = [
+            (np.flatnonzero(owners == each)[:, None], np.flatnonzero(self.components == each))
+            for each in range(dimension + 1)
+        ]
+        moduli = np.arange(len(points) * len(parts) ** 2).reshape(-1, len(parts), len(parts))
+        numbers = np.arange(len(self.nodes) ** 2).reshape(len(self.nodes), -1)
+        self._blocks, pairs = [], []
+        for (left, rows), (right, columns) in product(groups, repeat=2):
+            block = np.einsum("qai,qbj->qabij", weighted[:, left, rows], table[:, right, columns])
+            picked = moduli[:, left, right.T].ravel()
+            self._blocks.append((picked, block.reshape(len(picked), -1)))
+            pairs.append(numbers[rows[:, None], columns].ravel())
+        self.pairs = np.divmod(np.concatenate(pairs), len(self.nodes))
+
+    def forces(self, stresses: Array) -> Array:
+        """Return the force on each unknown of each cell."""
+        return stresses.reshape(len(stresses), -1) @ self._forces
+
+    def stiffness(self, moduli: Array) -> Array:
+        """Return each cell's stiffness, as (cell, pair)."""
+        moduli = moduli.reshape(len(moduli), -1)
+        return np.hstack([moduli.take(picked, axis=1) @ block for picked, block in self._blocks])
+
+
+_sums = cache(_Sums)
 
 
 class Solid:
@@ -77,20 +112,17 @@ class Solid:
         fields = [self._displacement, self._pressure, self._material, zoned, *self._held]
         self._stress = domain.expression(stress, fields)
         self._moduli = domain.expression(moduli, [*fields, self._before])
-        self._table, self._weighted = _variables(cell)
 
-        nodes, axes = np.divmod(np.arange(cells.shape[1] * dimension), dimension)
-        corners = np.arange(basis(cell, 1).dim)
-        self._pattern = pattern = Pattern(
-            domain.cells, np.append(nodes, corners), np.append(axes, [dimension] * len(corners))
-        )
+        self._sums = _sums(cell)
+        self._pattern = pattern = Pattern(domain.cells, self._sums.nodes, self._sums.components)
         self.displacement_dofs = pattern.first[:, None] + np.arange(dimension)
         self.pressure_dofs = pattern.first[: len(self._pressure.values)] + dimension
         self.matrix: Any = pattern.matrix
         self.size = len(self.matrix.indptr) - 1
-        step = max(_BATCH // self._table.size, 1)
-        self._batches = [slice(start, start + step) for start in range(0, len(cells), step)]
-        self._batch_entries = [pattern.entries[:, batch].ravel() for batch in self._batches]
+
+    @cached_property
+    def _cell_entries(self) -> Array:
+        return self._pattern.entries(*self._sums.pairs)
 
     def set_rubber(self, rubber: Rubber) -> None:
         """Take new material fields, of the same law and with as many held shapes."""
@@ -106,10 +138,9 @@ class Solid:
     def internal_forces(self, unknowns: Array) -> Array:
         """Return the residual with no load; it is not finite where an element is inverted."""
         self._take(unknowns)
-        dofs = self._pattern.dofs
         with np.errstate(all="ignore"):
-            forces = self._stress(slice(None)).reshape(len(dofs), -1) @ self._weighted
-        return np.bincount(dofs.ravel(), forces.ravel())
+            forces = self._sums.forces(self._stress(slice(None)))
+        return np.bincount(self._pattern.dofs.ravel(), forces.ravel())
 
     @one_thread()
     def tangent(self, unknowns: Array, before: Array) -> Array:
@@ -122,8 +153,8 @@ class Solid:
         values = self.matrix.data
         values[:] = 0.0
         with np.errstate(all="ignore"):
-            for batch, entries in zip(self._batches, self._batch_entries, strict=True):
-                by_unknown = self._moduli(batch).transpose(1, 2, 0, 3) @ self._table[:, None]
-                blocks = self._weighted.T @ by_unknown.reshape(len(self._weighted), -1)
-                np.add.at(values, entries, blocks.ravel())
+            for start in range(0, len(self._pattern.dofs), _BATCH):
+                batch = slice(start, start + _BATCH)
+                stiffness = self._sums.stiffness(self._moduli(batch))
+                np.add.at(values, self._cell_entries[batch].ravel(), stiffness.ravel())
         return values
