@@ -1,5 +1,9 @@
 """The sparse factors against LAPACK's dense ones, by each of the two methods."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -8,7 +12,7 @@ from scipy import sparse
 from seal_fem.fem import linear
 
 
-@pytest.fixture(params=[0, np.inf], ids=["frontal", "by rows"], autouse=True)
+@pytest.fixture(params=[0, np.inf], ids=["frontal", "by rows"])
 def method(request, monkeypatch):
     monkeypatch.setattr(linear, "FRONTAL_ENTRIES", request.param)
 
@@ -21,6 +25,7 @@ def indefinite(seed, size=60):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.usefixtures("method")
 def test_factors_follow_the_values(seed):
     matrix = indefinite(seed)
     lu, right_side = linear.SparseLU(matrix.indptr, matrix.indices, matrix.data), np.arange(60.0)
@@ -32,6 +37,7 @@ def test_factors_follow_the_values(seed):
 
 
 @pytest.mark.parametrize("fault", [0.0, np.nan])
+@pytest.mark.usefixtures("method")
 def test_factors_recover_from_a_singular_matrix(fault):
     matrix = indefinite(0)
     lu, sound = linear.SparseLU(matrix.indptr, matrix.indices, matrix.data), matrix.data.copy()
@@ -43,3 +49,15 @@ def test_factors_recover_from_a_singular_matrix(fault):
         lu.values[:] = sound
         lu.factorise()
         assert matrix @ lu.solve(np.ones(60)) == approx(np.ones(60))
+
+
+def test_a_script_gets_its_threads_back():
+    script = """
+from seal_fem.fem import threads
+with threads.one_thread():
+    print(threads._allowed())
+print(threads._allowed())
+"""
+    variables = os.environ | {"OMP_NUM_THREADS": "3"}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=variables, text=True)
+    assert printed.split() == ["1", "3"]
