@@ -1,6 +1,9 @@
 """Solve seeded random designs on default settings, and count how many give an answer.
 
-Usage: python benchmarks/envelope.py [--seed N] [--count N] [--jobs N] [--only N,N]
+Usage: python benchmarks/envelope.py [--seed N] [--count N] [--jobs N] [--limit S] [--backups]
+       [--only N,N]
+
+A design that takes more than `--limit` seconds of CPU counts as failed.
 """
 
 import argparse
@@ -20,7 +23,6 @@ import numpy as np
 import seal_fem as sf
 
 SECTIONS = (1.78, 2.62, 3.53, 5.33, 6.99)
-TIME_LIMIT_S = 25  # of CPU; a design that takes longer counts as failed
 
 
 class TooSlow(BaseException):
@@ -63,11 +65,27 @@ def design(seed: int, number: int) -> sf.Case:
     )
 
 
-def outcome(seed: int, number: int) -> dict[str, Any]:
+def backed_up(case: sf.Case, number: int) -> sf.Case:
+    """Return a design with a back-up ring, of one of four kinds, in a groove widened for it."""
+    section, gland = case.ring.cross_section, case.gland
+    width = max(0.35 * section, 1.2 * gland.bottom_radius)
+    kinds = [{}, {"material": "nbr-90"}, {"side": "both"}]
+    kinds.append({"material": "nbr-90", "face_radius": f"{section} mm"})
+    backup = kinds[number % 4] | {"width": f"{width:.3f} mm"}
+    wider = {"groove_width": gland.groove_width + width * (1 + ("side" in backup))}
+    if gland.kind == "face":
+        wider["groove_outer_diameter"] = gland.groove_outer_diameter + 2 * width
+    gland = gland.replace(**{name: f"{value:.3f} mm" for name, value in wider.items()})
+    return case.replace(gland=gland, backup=backup)
+
+
+def outcome(options: argparse.Namespace, number: int) -> dict[str, Any]:
     """Solve one design, and print a line about it."""
-    case, started = design(seed, number), time.process_time()
+    case, started = design(options.seed, number), time.process_time()
+    if options.backups:
+        case = backed_up(case, number)
     signal.signal(signal.SIGVTALRM, _give_up)
-    signal.setitimer(signal.ITIMER_VIRTUAL, TIME_LIMIT_S, 1)
+    signal.setitimer(signal.ITIMER_VIRTUAL, options.limit, 1)
     try:
         summary = sf.solve(case).summary
         verdict = "extruded" if "extruded_at_MPa" in summary else "answered"
@@ -100,12 +118,13 @@ def outcome(seed: int, number: int) -> dict[str, Any]:
 def main() -> None:
     """Run the envelope and print its figures."""
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (("seed", 1), ("count", 300), ("jobs", 2)):
+    for name, default in (("seed", 1), ("count", 300), ("jobs", 2), ("limit", 300)):
         parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--backups", action="store_true")
     parser.add_argument("--only", type=lambda text: [int(n) for n in text.split(",")])
     options = parser.parse_args()
     with ProcessPoolExecutor(options.jobs, get_context("spawn")) as pool:
-        rows = list(pool.map(partial(outcome, options.seed), options.only or range(options.count)))
+        rows = list(pool.map(partial(outcome, options), options.only or range(options.count)))
     for label, steps in (("Static", {2}), ("With strokes", {3}), ("All", {2, 3})):
         if chosen := [row for row in rows if row["steps"] in steps]:
             verdicts = [row["verdict"] for row in chosen]

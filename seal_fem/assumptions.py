@@ -9,9 +9,11 @@ from typing import Any
 
 from seal_fem.case import Case
 from seal_fem.geometry.glands import LEAST_RADIUS, METAL_REACH, GroovedGland, Plates
+from seal_fem.materials.hyperelastic import Yielding
 from seal_fem.materials.thermal import Metal
-from seal_fem.steps import CyclicStep, SetTemperature
+from seal_fem.steps import Age, CyclicStep, SetTemperature, Swell
 
+MAX_OPENING = 0.005  # of the section's thickness
 _LIBRARIES = ("dolfinx", "gmsh", "petsc4py", "numpy")
 
 
@@ -31,6 +33,58 @@ def _blocks_used(case: Case, summary: Mapping[str, Any]) -> list[str]:
     return ["hyperelastic", *["thermal"] * expands, *["loss"] * heated]
 
 
+def _of_backup(case: Case, summary: Mapping[str, Any]) -> list[str]:
+    if case.backup is None:
+        return []
+    card = case.backup.material
+    found = [
+        f"the {name} block of the back-up ring's card, {card.name}"
+        for name in _blocks_used(case, summary)
+        if name != "loss" and (block := card.blocks.get(name)) and block.status == "estimated"
+    ]
+    if isinstance(card.hyperelastic, Yielding):
+        found.append("a back-up ring that yields, but takes no set and has no cold flow")
+    if "thermal" in summary:
+        found.append("a back-up ring that is as warm as the seal, and has no hysteresis of its own")
+    if any(isinstance(step, Swell | Age) for step in case.steps):
+        found.append("a back-up ring that neither swells nor ages")
+    return found
+
+
+def _beyond_backups_card(case: Case, summary: Mapping[str, Any]) -> list[str]:
+    rings = [b for state in summary["states"].values() for b in state.get("backups", {}).values()]
+    if case.backup is None or not rings:
+        return []
+    temperatures = [ring["max_temperature_degC"] for ring in rings]
+    warnings = case.backup.material.hyperelastic.extrapolations(
+        "hyperelastic",
+        stretch=(1.0, max(ring["peak_stretch"] for ring in rings)),
+        temperature=(min(temperatures), max(temperatures)),
+    )
+    return [f"Back-up ring: {warning}" for warning in warnings]
+
+
+def _unresolved(case: Case, summary: Mapping[str, Any]) -> list[str]:
+    warnings, states = [], summary["states"]
+    if creased := [name for name, s in states.items() if s["convergence"]["creased_nodes"]]:
+        warnings.append(
+            f"In '{creased[0]}', the surface bends or creases more sharply than the mesh resolves, "
+            "so the peaks of stress and stretch there depend on the mesh."
+        )
+    openings = [
+        ring["opening_mm"]
+        for state in states.values()
+        for side, ring in state.get("backups", {}).items()
+        if state["fluid_pressure_MPa"] and side != state["side"]
+    ]
+    if max(openings, default=0.0) > MAX_OPENING * case.layout.thickness:
+        warnings.append(
+            f"The back-up ring's face stands {max(openings):.2g} mm off the metal. The seal is "
+            "taken not to enter that gap."
+        )
+    return warnings
+
+
 def estimates(case: Case, summary: Mapping[str, Any]) -> list[str]:
     """Return a phrase for each estimated value that the figures depend on."""
     card, gland, thermal = case.ring.material, case.gland, case.thermal
@@ -39,6 +93,7 @@ def estimates(case: Case, summary: Mapping[str, Any]) -> list[str]:
         for name in _blocks_used(case, summary)
         if (block := card.blocks.get(name)) and block.status == "estimated"
     ]
+    found += _of_backup(case, summary)
     bonded = isinstance(gland, Plates) and gland.bonded
     if gland.friction == type(gland).model_fields["friction"].default and not bonded:
         found.append(f"friction of {gland.friction:g}, which is usual for a lubricated ring")
@@ -75,6 +130,7 @@ def extrapolations(case: Case, summary: Mapping[str, Any]) -> list[str]:
     warnings = card.hyperelastic.extrapolations(
         "hyperelastic", stretch=(1.0, stretch), temperature=(min(temperatures), max(temperatures))
     )
+    warnings += _beyond_backups_card(case, summary) + _unresolved(case, summary)
     if card.thermal and "thermal" in _blocks_used(case, summary):
         span = min(temperatures), max(temperatures)
         warnings += card.thermal.extrapolations("thermal", temperature=span)

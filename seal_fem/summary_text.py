@@ -169,7 +169,8 @@ def _face_seal_lines(block: Block, display: Display) -> list[str]:
     if block.get("fluid_pressure_MPa"):
         wording += (
             "\n  in '{state}', the bolts carry {separating_force_N}: {seal_force_N} from the ring "
-            "and {pressure_end_load_N} of pressure end load"
+            + "and {backup_force_N} from its back-up, " * ("backup_force_N" in block)
+            + "and {pressure_end_load_N} of pressure end load"
         )
     return _filled(wording, block, display).splitlines()
 

@@ -61,7 +61,7 @@ def test_the_package_asks_for_what_it_imports_and_no_more():
             [a.name for a in node.names] if isinstance(node, ast.Import) else [node.module]
         )
     }
-    brought_by_others = {"seal_fem", "cffi", "pydantic_core", *SOLVER_PACKAGES}
+    brought_by_others = {"seal_fem", "cffi", "_cffi_backend", "pydantic_core", *SOLVER_PACKAGES}
     providers = packages_distributions()
     assert {
         providers.get(module, [module])[0].lower().replace("_", "-")

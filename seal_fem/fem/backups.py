@@ -144,6 +144,11 @@ class Handovers:
     seal: Handover | None
     backups: list[Handover | None]
 
+    @property
+    def mild(self) -> bool:
+        """Whether the old meshes were nearly good enough."""
+        return all(handover.mild for handover in (self.seal, *self.backups) if handover)
+
     def loads(self, loads: Loads) -> Loads:
         """Return the same loads on the new meshes."""
         return self.seal.loads(loads) if self.seal else loads

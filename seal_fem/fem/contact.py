@@ -17,6 +17,7 @@ from seal_fem.arrays import Array
 # Of the constraints over the rubber. Each iteration leaves this little of a gap; more would
 # cost digits in the factorisation.
 RIGIDITY = 1e4
+SLIPPED = 0.9  # of its limit: the friction on a node that was slipping in a state on the way
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def _outer(one: Array, other: Array) -> Array:
     return one[:, :, None] * other[:, None, :]
 
 
-def respond(pairs: Pairs) -> Response:
+def respond(pairs: Pairs, *, as_before: bool = False) -> Response:
     """Choose each pair's state and linearise its force, for pairs that are pressed or bonded."""
     normal, soft, hard = pairs.normal, pairs.stiffness, RIGIDITY * pairs.stiffness
     identity = np.eye(normal.shape[1])
@@ -107,6 +108,9 @@ def respond(pairs: Pairs) -> Response:
     lawful = trial_pressing[:, None] * normal + np.minimum(limit, trial_size)[:, None] * direction
     error = np.where(pairs.bonded[:, None], soft[:, None] * pairs.slide, pairs.force - lawful)
 
+    if as_before:
+        trial_size = np.sqrt(_dot(shear, shear)) + 1e-300
+        direction, trial_size = shear / trial_size[:, None], trial_size / SLIPPED
     # Friction that flipped from one direction to the other would flip back; it sticks first.
     reverses = (_dot(shear, direction) < -0.5 * limit) & (pairs.friction > 0)
     slipping = (trial_size > limit) & ~reverses & ~pairs.bonded

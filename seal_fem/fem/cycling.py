@@ -27,6 +27,7 @@ class Stroke:
         end: The state that it leaves, carried to the latest mesh.
         model: The latest mesh.
         friction_work: What sliding dissipated at each (part, surface node) of that, in N mm.
+        backup_work: Likewise for each (back-up ring, part).
         solved: The end on the mesh where it is in equilibrium.
         path: The states on the way; empty if the mesh has changed.
         loop: The counterface's offset and force, the pressure and the extrusion on the way.
@@ -35,6 +36,7 @@ class Stroke:
     end: Equilibrium
     model: RingModel
     friction_work: Array
+    backup_work: Array
     solved: tuple[RingModel, Equilibrium]
     path: Path
     loop: Array
@@ -110,18 +112,18 @@ class Cycle:
             )
             earlier = (*earlier[:-1], back)
         model, end = stepper.model, stepper.state
-        stroke = Stroke(
-            end, model, end.dissipated - start.dissipated, (model, end), path, np.array(rows)
-        )
+        work = end.dissipated - start.dissipated
+        beside = _backups_dissipated(end) - _backups_dissipated(start)
+        stroke = Stroke(end, model, work, beside, (model, end), path, np.array(rows))
         return replace(self, position=position, strokes=(*earlier, stroke))
 
     def settled(self, stepper: Stepper[RingModel], **fields: Array) -> "Cycle":
         """Stroke until a whole cycle ends as it began."""
         stepper.coarsen = False
         cycle = self.stroked(stepper, **fields)
-        for count in range(2, MAX_STROKES):
+        for _ in range(2, MAX_STROKES):
             cycle = cycle.stroked(stepper)
-            if count >= 3 and cycle._repeats():
+            if len(cycle.strokes) == 3 and cycle._repeats():
                 stepper.coarsen = True
                 return cycle
         raise SolveError(f"the cycle did not repeat within {MAX_STROKES // 2} cycles")
@@ -150,6 +152,10 @@ class Cycle:
             "travel_mm": travel - (travel.min() + travel.max()) / 2,
             "force_N": rows[:, 2:4] @ along,
         }
+
+
+def _backups_dissipated(state: Equilibrium) -> Array:
+    return np.array([own.dissipated.sum(axis=1) for own in state.backups]).reshape(-1, 2)
 
 
 def _loop_row(model: RingModel, state: Equilibrium) -> list[float]:

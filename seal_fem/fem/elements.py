@@ -96,11 +96,13 @@ class Zone:
         points: The nodes in that shape.
         volume_ratio: Of each node, over the free ring.
         stiffening: By how much strain had stiffened the rubber at each node.
+        firmness: By how much more than that it holds its volume at each point.
     """
 
     points: Array
     volume_ratio: Array
     stiffening: Array
+    firmness: float = 1.0
 
     @classmethod
     def free(cls, points: Array) -> "Zone":

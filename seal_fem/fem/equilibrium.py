@@ -97,6 +97,7 @@ class Equilibrium(Iterate):
         jumped: Whether the ring moved freely on the way, so that the path is no guide onward.
         sealed: Whether a contact on each part holds the fluid back.
         passing: Whether it has converged only as far as a state on the way needs to.
+        held: Whether it is out of equilibrium at some nodes, which later increments let go.
         facing: To what `mutual` comes from, as one more part.
         reactions: What answers `mutual`, on the surfaces that it comes from.
     """
@@ -111,6 +112,7 @@ class Equilibrium(Iterate):
     jumped: bool = False
     sealed: bool = True
     passing: bool = False
+    held: bool = False
     facing: Proximity | None = None
     reactions: Array | None = None
 

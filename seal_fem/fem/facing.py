@@ -14,10 +14,13 @@ from seal_fem.fem.surface import Surface, edge_shapes
 from seal_fem.fem.walls import FAR, Proximity
 
 FOLD_ANGLE = 1.3  # radians by which free surface must turn inward before it is searched
+CORNER = 0.7  # radians
+# The way round its root under which a fold is left to `creasing`: in elements, or in thicknesses.
+CREASE_ELEMENTS, CREASE_LENGTH = 2.5, 0.15
 FOLD_REACH = 0.2  # of the section's thickness
 # A fold is held open by a hair, so that it can still be meshed: at most so much of the section's
 # thickness, and so much of the way round its root.
-STAND_OFF, ROOT_STAND_OFF = 0.003, 0.06
+STAND_OFF, ROOT_STAND_OFF = 0.0015, 0.06
 
 
 @dataclass(frozen=True)
@@ -133,7 +136,10 @@ def fold(wall: int, edges: Array, positions: Array, free: Array, thickness: floa
     apart -= stations[:, None]
     headings = (chords + np.roll(chords, 1))[:, None]
     allowed = ((headings * chords[order].conj()).real < 0) & (local.imag < 0)
-    allowed &= (apart > np.abs(headings) / 2) & (distances < FOLD_REACH * thickness)
+    least = np.minimum(CREASE_ELEMENTS * np.abs(headings), CREASE_LENGTH * thickness)
+    allowed &= (apart > np.maximum(least, np.abs(headings) / 2)) & (
+        distances < FOLD_REACH * thickness
+    )
     if not allowed.any():
         return None
     nearest = np.where(allowed, distances, FAR).argmin(axis=1)
@@ -158,7 +164,12 @@ class Facing:
         )
         self._lengths = Surface(self._edges, surface.revolution).lengths(positions)
         self._stations = np.append(0, np.cumsum(self._lengths))
-        self._ends = self._stations[np.cumsum([0, *counts])]
+        # A window stops at the end of its track, and does not reach round a sharp corner.
+        halves = np.diff(_complex(positions)[self._edges], axis=1)
+        breaks = (np.angle(halves[1:, 0] / halves[:-1, 1]) > CORNER) | (np.diff(self._track) > 0)
+        limits = self._stations[np.flatnonzero([True, *breaks, True])]
+        run = np.append(0, np.cumsum(breaks))
+        self._ends = np.array([limits[run], limits[run + 1]])
         self._spans = surface.spans(positions)[:count]
 
     def touch(self, positions: Array) -> Touch:
@@ -171,16 +182,20 @@ class Facing:
         track = self._track[edge]
         found = self._allowed[rows, half] & (self._faces[track] | (beyond < 0.5))
         station = self._stations[edge] + self._lengths[edge] * (half % 2 + along[rows, half]) / 2
-        # The two surfaces run opposite ways.
-        wanted = station[:, None] + self._spans[:, ::-1] * (-1, 1)
-        window = np.clip(wanted, self._ends[track, None], self._ends[track + 1, None])
-        nodes, shares, slopes, bends = self._means(window)
-
-        point, slope, bend = ((w * places[nodes]).sum(axis=1) for w in (shares, slopes, bends))
-        stretch = np.abs(slope)
-        tangent, slopes = slope / stretch, slopes / stretch[:, None]
-        offset = (places[:count] - point) / tangent
-        mobility = (window == wanted).mean(axis=1) * (beyond < 1e-9)
+        ends = self._ends[:, edge]
+        for _ in range(2):  # From the straight halves to the mean surface, by Newton's method.
+            # The two surfaces run opposite ways.
+            wanted = station.clip(*ends)[:, None] + self._spans[:, ::-1] * (-1, 1)
+            window = wanted.T.clip(*ends).T
+            nodes, shares, slopes, bends = self._means(window)
+            point, slope, bend = ((w * places[nodes]).sum(axis=1) for w in (shares, slopes, bends))
+            stretch = np.abs(slope)
+            tangent, slopes = slope / stretch, slopes / stretch[:, None]
+            offset = (places[:count] - point) / tangent
+            # Only a node that is about to touch is worth the correction, and safe with it.
+            close = np.abs(offset.imag) < self._spans.sum(axis=1)
+            station = np.where(close, window.mean(axis=1) + offset.real / stretch, station)
+        mobility = (window == wanted).mean(axis=1) * (station == station.clip(*ends))
         curvature = mobility * (bend / tangent).imag / stretch**2
         direction = tangent[:, None].view(float)
 

@@ -1,7 +1,8 @@
 """The temperature of a cycled ring: hysteresis and friction heat, carried off by metal and fluid.
 
 Heat is averaged over the cycle, on the ring's mean shape. Friction heat enters half on each side
-of a contact, and the contact's conductance then shares it out.
+of a contact, and the contact's conductance then shares it out. A back-up ring is a resistance
+between the seal and the housing, and the heat of its own friction goes into the metal.
 """
 
 from dataclasses import dataclass
@@ -98,6 +99,10 @@ class Heating:
         work = cycle.outward.friction_work + cycle.inward.friction_work
         self._friction = 1e-3 * frequency * work * settings.friction_heat
 
+        work = cycle.outward.backup_work + cycle.inward.backup_work
+        self._backup_friction = 1e-3 * frequency * work * settings.friction_heat
+        self._backup_friction *= settings.metal_conduction
+
         points = self._conducting_shape(displacements)
         self._contact_areas, cooling = self._faces(points[model.mesh.boundary])
         thermal = case.ring.material.thermal
@@ -123,20 +128,43 @@ class Heating:
     def _faces(self, surface: Array) -> tuple[Array, Array]:
         """Return each node's area in contact with each part, and its conductance to the fluids."""
         edges, settings = self._model.mesh.edges, self._case.thermal
-        covered, cooled = [], []
+        covered, cooled, through = [], [], self._through_backup()
         for end in self._ends:
             # At a corner of the section, only the side that faces the wall is in contact.
             facing = np.einsum(
                 "ej,penj->pen", end.areas[edges[:, 1]], end.proximity.normal[:, edges]
             )
-            covered.append(
-                (end.pressing > 0)[:, edges] & (-facing > end.node_areas[edges[:, 1:2]] / 2)
-            )
+            on_metal = (end.pressing > 0)[:, edges] & (-facing > end.node_areas[edges[:, 1:2]] / 2)
+            on_rubber = np.zeros(edges.shape, bool)
+            if end.mutual is not None:
+                on_rubber = end.mutual.any(axis=1)[edges] & ~on_metal.any(axis=0)
+            covered.append(on_metal + np.multiply.outer([0.0, through], on_rubber))
             wet = end.wet[edges] & (end.loads.pressure > 0)
             coefficient = np.where(wet, settings.on_wetted_faces, settings.convection)
-            cooled.append(PER_MM2 * coefficient * ~covered[-1].any(axis=0))
+            cooled.append(PER_MM2 * coefficient * ~(on_metal.any(axis=0) | on_rubber))
         shares = partial(self._model.surface.shares, surface)
         return np.array([*map(shares, np.mean(covered, axis=0))]), shares(np.mean(cooled, axis=0))
+
+    def _through_backup(self) -> float:
+        """Return the conductance through a back-up ring's width, over that of one contact."""
+        case = self._case
+        if case.backup is None:
+            return 0.0
+        thermal = case.backup.material.thermal or case.ring.material.thermal
+        assert thermal is not None
+        return 1 / (
+            2 + case.thermal.across_contacts * 1e-3 * case.backup.width / thermal.conductivity
+        )
+
+    def _backup_contacts(self, part: int) -> tuple[Array, Array]:
+        """Return the places where back-up rings rub on a part, and the power at each."""
+        places, powers = [np.empty((0, 2))], [np.empty(0)]
+        for own, power in zip(self._ends[0].backups, self._backup_friction[:, part], strict=True):
+            near = own.proximity.gap[part] < 0.02 * self._model.setting.layout.thickness
+            weights = (own.pressing[part] + 1e-9 * own.node_areas)[near]
+            places.append(own.positions[near])
+            powers.append(power * weights / weights.sum())
+        return np.vstack(places), np.concatenate(powers)
 
     def _on_ring(self, surface_values: Array, count: int) -> Array:
         return np.bincount(self._model.mesh.boundary, surface_values, count)
@@ -161,7 +189,11 @@ class Heating:
         middle = np.mean([end.positions for end in self._ends], axis=0)
         sweeps = [layout.frame.along * (self._swing @ layout.frame.along), np.zeros(2)]
         size = layout.thickness / 6 / case.solver.refinement
-        parts = [_MetalPart(layout, p, middle[nodes[p]], sweeps[p], size) for p in range(2)]
+        rubbed, rubbing = zip(*map(self._backup_contacts, range(2)), strict=True)
+        parts = [
+            _MetalPart(layout, p, np.vstack([middle[nodes[p]], rubbed[p]]), sweeps[p], size)
+            for p in range(2)
+        ]
         metals = [case.gland.counterface_metal, case.gland.housing_metal]
         bodies = [ring] + [
             Conductor(
@@ -176,7 +208,10 @@ class Heating:
         for number, part in enumerate(parts):
             phases, start = len(part.speeds), starts[number]
             place = sparse.eye_array(len(part.mesh.points), count, k=start)
-            on_metal = part.shapes() @ place
+            under = part.shapes() @ place
+            seals = np.tile(np.arange(under.shape[0] // phases) < len(nodes[number]), phases)
+            on_metal = under[seals]
+            heat += np.outer(part.speeds, rubbing[number]).ravel() @ under[~seals]
             on_ring = sparse.eye_array(count).tocsr()[
                 np.tile(model.mesh.boundary[nodes[number]], phases)
             ]
@@ -244,7 +279,7 @@ class Heating:
             "hottest_r_mm": float(hottest[0]),
             "hottest_z_mm": float(hottest[1]),
             "hysteresis_power_W": float(self._hysteresis(rise).sum()),
-            "friction_power_W": float(self._friction.sum()),
+            "friction_power_W": float(self._friction.sum() + self._backup_friction.sum()),
             "heat_out_W": self._conduction.heat_out(rise),
             "max_strain_amplitude": float(self.amplitude.max()),
         }

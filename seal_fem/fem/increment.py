@@ -6,18 +6,22 @@ import numpy as np
 
 from seal_fem.arrays import Array
 from seal_fem.fem.contact import Pairs, Response, respond
+from seal_fem.fem.creasing import Crease
 from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads, stacked
 from seal_fem.fem.facing import Facing, Touch, Track
 from seal_fem.fem.surface import Surface
 from seal_fem.fem.system import System
 from seal_fem.fem.walls import Proximity
 
+INNER_DAMPING = 0.05  # Beyond this on the surface, the trouble may lie inside.
+
 
 @dataclass(frozen=True)
 class Linearisation:
     """The residual at one iterate, and the contact pairs that are closed in it.
 
-    Where the seal may `touch` rubber, that counts as one more part, after the walls'.
+    Where the seal may `touch` rubber, that counts as one more part, after the walls'. `strained`
+    is the part of the error that is not contact's, in shear moduli.
     """
 
     positions: Array
@@ -29,7 +33,9 @@ class Linearisation:
     forces: Array
     residual: Array
     error: float
+    strained: float
     touch: Touch | None
+    crease: Crease | None
 
     def relative(self, moves: Array) -> Array:
         """Return moves of the surface's nodes against each part."""
@@ -67,6 +73,8 @@ class Increment:
         on_wall = np.abs(start.proximity.gap) < 1e-6 * system.scales.length
         self._bonded = system.walls.bonded[start.proximity.wall] & on_wall
         self._arriving = (start.pressing == 0) & ~self._bonded
+        self._inner_damping = (damping - INNER_DAMPING) * system.inner_stiffness
+        self._hold, self._held_at = np.zeros(len(start.positions)), np.zeros_like(start.positions)
         self._facing: Facing | None = None
         if tracks := system.tracks(start):
             self._face(tracks)
@@ -90,6 +98,11 @@ class Increment:
         self._carriers[nodes] = 0.0
         np.add.at(self._carriers, (nodes[:, None], touch.nodes[nodes]), touch.follows[nodes])
 
+    def hold(self, strengths: Array, positions: Array) -> None:
+        """Tie surface nodes to `positions`, by further fractions of their stiffness."""
+        self._hold += strengths
+        self._held_at += strengths[:, None] * positions
+
     def opened(self, iterate: Iterate) -> Iterate:
         """Return an iterate with a force for each of this increment's parts."""
         if self._facing is None:
@@ -98,13 +111,18 @@ class Increment:
         return Iterate(iterate.unknowns, np.vstack([iterate.forces, mutual[None]]))
 
     def linearise(
-        self, iterate: Iterate, previous: Linearisation | None = None
+        self, iterate: Iterate, previous: Linearisation | None = None, *, as_before: bool = False
     ) -> Linearisation | None:
-        """Evaluate an `opened` iterate; return None if it inverts an element."""
+        """Evaluate an `opened` iterate; return None if it inverts an element.
+
+        With `as_before`, those pairs slip whose forces say that they have been slipping.
+        """
         of = self._of
         residual = of.solid.internal_forces(iterate.unknowns)
         if not np.isfinite(residual.sum()):
             return None
+        if self._damping > INNER_DAMPING:
+            residual += self._inner_damping * (iterate.unknowns - self._start.unknowns)
         positions = of.reference + iterate.unknowns[of.dofs]
         areas = of.skin.vector_areas(positions)
         near = of.walls.near(positions, self._loads.offsets)
@@ -136,14 +154,19 @@ class Increment:
                 bonded=self._bonded[closed],
                 fluid_force=fluid[nodes],
                 drying_force=self._drying_forces[closed],
-            )
+            ),
+            as_before=as_before,
         )
-        drift = self._damping * of.stiffness[:, None] * (positions - self._start.positions)
+        drift = self._damping * (positions - self._start.positions)
+        drift = of.stiffness[:, None] * (drift + self._hold[:, None] * positions - self._held_at)
         residual[of.dofs] += self._pressures[:, None] * areas + drift - on_nodes(forces, touch)
+        if crease := of.creasing.resist(positions) if of.creasing else None:
+            np.add.at(residual, of.dofs[crease.nodes], crease.forces)
 
         violation = np.abs(forces).max(axis=2)
         violation[closed] = contact.violation
-        unbalanced = max((np.abs(residual) * of.weights).max(), (violation / of.sections).max())
+        strained = (np.abs(residual) * of.weights).max()
+        unbalanced = max(strained, (violation / of.sections).max())
         at_work = (np.abs(pressing) / of.sections).max() + self._loads.pressure
         stress = np.clip(at_work, 1e-3 * of.scales.modulus, of.scales.modulus)
         return Linearisation(
@@ -156,7 +179,9 @@ class Increment:
             forces,
             residual,
             unbalanced / stress,
+            strained / of.scales.modulus,
             touch,
+            crease,
         )
 
     def _land(
@@ -190,9 +215,13 @@ class Increment:
         of, nodes, walls = self._of, now.closed[1], ~now.mutual
         identity = np.eye(of.dofs.shape[1])
         values = of.solid.tangent(iterate.unknowns, before.unknowns)
-        blocks = ((self._damping + of.tether) * of.stiffness)[:, None, None] * identity
+        blocks = ((self._damping + self._hold + of.tether) * of.stiffness)[:, None, None] * identity
         np.add.at(blocks, nodes[walls], now.contact.stiffness[walls])
         values[of.node_entries] += blocks
+        if self._damping > INNER_DAMPING:
+            values[of.lu.positions(*np.tile(np.arange(of.solid.size), (2, 1)))] += (
+                self._inner_damping
+            )
         values[of.fixed_entries] *= 1e12
         if self._loads.pressure:
             outward = now.areas[nodes] / np.linalg.norm(now.areas[nodes], axis=1)[:, None]

@@ -76,9 +76,10 @@ class Joint(Mechanics):
         self.walls, self.scales, self.own = seal.walls, seal.scales, seal.own
         self.dofs = _numbered_in_turn([body.dofs for body in bodies], sizes)
         self.fixed = _numbered_in_turn([body.fixed for body in bodies], sizes)
-        for name in ("reference", "sections", "stiffness", "weights"):
+        for name in ("reference", "sections", "stiffness", "inner_stiffness", "weights"):
             setattr(self, name, np.concatenate([getattr(body, name) for body in bodies]))
         self.tether = np.append(seal.tether, np.full(len(self.dofs) - self.own, IDLE_TETHER))
+        self.creasing = seal.creasing
         self._index(SparseLU)
 
         frictions, walls = [neighbour.friction for neighbour in neighbours], seal.walls.friction
@@ -94,9 +95,8 @@ class Joint(Mechanics):
         return [*super().tracks(start), *self._faces]
 
     def drying_forces(self, pressure: float) -> Array:
-        """Return the seal's; fluid stays under a neighbour, which does not seal."""
-        others = np.full(len(self.dofs) - self.own, np.inf)
-        return np.append(self._bodies[0].drying_forces(pressure), others)
+        """Return those of all bodies."""
+        return np.concatenate([body.drying_forces(pressure) for body in self._bodies])
 
     def joined(self, iterate: Iterate) -> Iterate:
         """Return the seal's iterate and its neighbours' as one."""

@@ -17,21 +17,31 @@ class LinkedLU:
         self._own = np.repeat(np.arange(self._size) * self._size, np.diff(row_starts)) + columns
         self._linked = np.zeros((len(dofs), len(dofs)), bool)
 
-    def summed(self, nodes: Array, blocks: Array) -> SparseLU:
-        """Return the matrix plus `blocks` (pair, k, 2, k, 2) between `nodes` (pair, k)."""
-        if not self._linked[nodes[:, :, None], nodes[:, None]].all():
-            self._widen(nodes)
-        dofs, lu = self._dofs[nodes], self._lu
-        entries = lu.positions(dofs[:, :, :, None, None], dofs[:, None, None])
-        lu.values[:] = np.bincount(entries.ravel(), blocks.ravel(), len(lu.values))
-        lu.values[self._own_entries] += self._values
+    def summed(self, links: list[tuple[Array, Array]]) -> SparseLU:
+        """Return the matrix plus, for each link, blocks (pair, k, 2, k, 2) at nodes (pair, k)."""
+        if not all(self._linked[nodes[:, :, None], nodes[:, None]].all() for nodes, _ in links):
+            self._widen([nodes for nodes, _ in links])
+        lu = self._lu
+        lu.values[:] = 0.0
+        lu.values[self._own_entries] = self._values
+        for nodes, blocks in links:
+            dofs = self._dofs[nodes]
+            entries = lu.positions(dofs[:, :, :, None, None], dofs[:, None, None])
+            np.add.at(lu.values, entries.ravel(), blocks.ravel())
         return lu
 
-    def _widen(self, nodes: Array) -> None:
-        near = (nodes[..., None] + np.arange(-SPARE, SPARE + 1)).reshape(len(nodes), -1)
-        near = near.clip(0, len(self._dofs) - 1)
-        self._linked[:] = False
-        self._linked[near[:, :, None], near[:, None]] = True
+    def _widen(self, groups: list[Array]) -> None:
+        count = len(self._dofs)
+        self._linked = np.eye(count, k=2, dtype=bool) | np.eye(count, k=-2, dtype=bool)
+        for nodes in groups:
+            near = (nodes[..., None] + np.arange(-SPARE, SPARE + 1)).reshape(len(nodes), -1)
+            near = near.clip(0, count - 1)
+            self._linked[near[:, :, None], near[:, None]] = True
+        self._linked |= (
+            np.eye(count, dtype=bool)
+            | np.eye(count, k=1, dtype=bool)
+            | np.eye(count, k=-1, dtype=bool)
+        )
         rows, columns = self._dofs[np.array(np.nonzero(self._linked))]
         keys = np.union1d(self._own, rows[:, :, None] * self._size + columns[:, None])
         row_starts = np.searchsorted(keys, np.arange(self._size + 1) * self._size)

@@ -8,9 +8,11 @@ import numpy as np
 
 from seal_fem.arrays import Array
 from seal_fem.case import Case
+from seal_fem.fem.creasing import Creasing
 from seal_fem.fem.elements import (
     GAUSS_POINTS,
     NODES,
+    Zone,
     Revolution,
     Sampling,
     determinant,
@@ -19,13 +21,13 @@ from seal_fem.fem.elements import (
 from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads
 from seal_fem.fem.meshing import SectionMesh, SizeField, graded_mesh
 from seal_fem.fem.newton import Mechanics, Scales
-from seal_fem.fem.remeshing import Handover, Succession
+from seal_fem.fem.remeshing import MAX_TRIMMED, Handover, Succession
 from seal_fem.fem.rubber import Rubber
 from seal_fem.fem.sizing import ALONG_EDGE, SLACK, Inspector, first_sizes
 from seal_fem.fem.solid import Solid
-from seal_fem.fem.surface import Surface, edge_shapes
+from seal_fem.fem.surface import Surface, edge_shapes, overlapped
 from seal_fem.fem.walls import RigidWalls
-from seal_fem.fem.wetting import rewetted, wet_zone
+from seal_fem.fem.wetting import rewetted, still_balanced, wet_zone
 from seal_fem.geometry.layout import Layout, Side
 from seal_fem.materials.card import Card
 from seal_fem.steps import Pressurize, Pulse
@@ -33,7 +35,9 @@ from seal_fem.units import DRAWING_TEMPERATURE
 
 MAX_REWETTINGS = 6
 CONTACT_SLACK = 1.45  # as SLACK, for the contact that seals
+MILD_SLACK = 2.6  # likewise, for a state on the way to count as it is
 VOLUME_SCATTER = 0.2  # in the logarithm of the volume ratio, that a cell should stay under
+LEAST_VOLUME = 0.1  # the volume ratio to which one node of a cell may fall
 MAX_DISTORTION = 7  # the ratio of length to width that a cell may reach
 ZONING_DISTORTION = 4  # beyond which a new mesh is made on the deformed ring
 COARSENING, KEEPING = 1.6, 1.1  # how much larger than the old elements new ones may be
@@ -65,7 +69,7 @@ class Setting:
             card,
             Revolution(case.solver.kinematics == "axisymmetric", float(seat.centroid[0])),
             walls,
-            Inspector(layout, walls, refinement),
+            Inspector(layout, walls, refinement, card.hyperelastic.shear_modulus),
             first_sizes(
                 layout, refinement, [layout.toward_low_pressure(side) for side in sorted(sides)]
             ),
@@ -132,6 +136,7 @@ class RingModel:
         sizes = np.bincount(nodes, np.repeat(self.cell_sizes, 6)) / np.bincount(nodes)
         fixed = np.zeros(mesh.points.shape, bool)
         fixed[:, 0] = mesh.points[:, 0] < 1e-9
+        modulus = setting.card.hyperelastic.shear_modulus
         return Mechanics(
             Solid(mesh.points, mesh.cells, setting.revolution, rubber, mesh.zone),
             self.surface,
@@ -139,10 +144,26 @@ class RingModel:
             points=mesh.points,
             surface_nodes=mesh.boundary,
             fixed=fixed,
-            zoned=mesh.zone.points if mesh.zone else None,
-            scales=Scales(
-                setting.layout.thickness, setting.card.hyperelastic.shear_modulus, volumes, sizes
-            ),
+            zone=mesh.zone,
+            scales=Scales(setting.layout.thickness, modulus, volumes, sizes),
+            creasing=self.creasing,
+            seals=self.seals,
+        )
+
+    @cached_property
+    def creasing(self) -> Creasing:
+        """What keeps the surface from creasing more finely than the mesh."""
+        mesh, setting = self.mesh, self.setting
+        zone = mesh.zone or Zone.free(mesh.points)
+        meshed, firmness = (
+            zone.points[mesh.boundary],
+            zone.firmness * zone.stiffening[mesh.boundary],
+        )
+        beneath = self.surface.spans(meshed).sum(axis=1) ** 2 * setting.revolution.girth(
+            meshed[:, 0]
+        )
+        return Creasing(
+            meshed, mesh.kinks, setting.card.hyperelastic.shear_modulus * firmness * beneath
         )
 
     @cached_property
@@ -178,9 +199,12 @@ class RingModel:
     ) -> Equilibrium | None:
         """Solve one increment, again as long as the fluid gets further; None if that fails."""
         layout, effort, jumped = self.setting.layout, 0, False
+        tried: list[Array] = []
         for _ in range(MAX_REWETTINGS):
             state = self._balanced(start, guess, loads, tolerance, damping)
             if state is None:
+                return None
+            if overlapped(state.positions).sum() > MAX_TRIMMED:
                 return None
             effort, jumped = effort + state.effort, jumped or state.jumped
             state = replace(state, effort=effort, jumped=jumped)
@@ -189,11 +213,15 @@ class RingModel:
             wet = wet_zone(state, layout)
             if wet is None:
                 return replace(state, sealed=False)
-            guess, balanced = rewetted(state, wet)
-            if balanced:
-                return guess
+            guess = onward = rewetted(state, wet)
+            if still_balanced(state, onward):
+                return onward
+            # Between two ends of the wet zone that each call for the other, either will do.
+            if any(np.array_equal(wet, earlier) for earlier in tried):
+                return state
+            tried.append(start.wet)
             start = replace(start, wet=wet)
-        return None
+        return replace(onward, passing=True, held=True)
 
     def _balanced(
         self, start: Equilibrium, guess: Iterate, loads: Loads, tolerance: float, damping: float
@@ -252,22 +280,28 @@ class RingModel:
             on_surface = np.maximum(on_surface, in_contact[:, None])
             worst = max(worst, in_contact.max() * SLACK / CONTACT_SLACK)
         # Rubber keeps its volume, so the scatter of the volume ratio in a cell measures its error.
-        scatter = np.ptp(np.log(np.maximum(self.volume_ratios(state), 0.05)), axis=1)
+        ratios = self.volume_ratios(state)
+        scatter = np.ptp(np.log(np.maximum(ratios, 0.05)), axis=1)
         displacement = self.displacement(state)
         centres = (self.mesh.points + displacement)[self.mesh.cells].mean(axis=1)
         floor = self.setting.inspector.least_sizes(
-            self.setting.walls.near(centres, state.loads.offsets)
+            self.setting.walls.near(centres, state.loads.offsets), state.loads.pressure
         )
         in_cells = np.minimum(np.sqrt(scatter / VOLUME_SCATTER), self.cell_sizes / floor)
         distortion = self.gauss.distortion(displacement).max()
+        if ratios.min() < LEAST_VOLUME or overlapped(state.positions).any():
+            distortion = np.inf
         if max(worst, in_cells.max()) < SLACK and distortion < MAX_DISTORTION:
             return None
         deformed = bool(self.mesh.zone) or distortion > ZONING_DISTORTION
         # Elements may grow only so much, unless the flow has shrunk them far below any need.
         kept = 1 / (COARSENING if coarsen else KEEPING)
-        least = self.setting.inspector.least_sizes(state.proximity)[self.mesh.edges].min(axis=1)
+        least = self.setting.inspector.least_sizes(state.proximity, state.loads.pressure)[
+            self.mesh.edges
+        ].min(axis=1)
         edges_kept = np.minimum(kept, self.surface.lengths(state.positions) / (0.4 * least))
         on_surface = np.maximum(on_surface, edges_kept[:, None])
         # Gmsh's cells come out 13 % under the size asked for.
         in_cells = np.clip(in_cells, np.minimum(0.87 * kept, self.cell_sizes / (0.4 * floor)), 2.0)
-        return Handover(self, state, on_surface, in_cells, deformed=deformed)
+        mild = deformed and worst < MILD_SLACK
+        return Handover(self, state, on_surface, in_cells, deformed=deformed, mild=mild)

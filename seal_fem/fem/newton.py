@@ -7,14 +7,17 @@ import numpy as np
 from seal_fem.arrays import Array
 from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads, picked
 from seal_fem.fem.increment import Increment, Linearisation
-from seal_fem.fem.safeguards import Factors, free_reach, surface_strain
+from seal_fem.fem.safeguards import Factors, Progress, free_reach, surface_strains
 from seal_fem.fem.system import Scales, System
 
-__all__ = ["TOLERANCE", "Increment", "Mechanics", "Scales"]
+__all__ = ["PASSING_TOLERANCE", "TOLERANCE", "Increment", "Mechanics", "Scales"]
 
 TOLERANCE = 1e-5
-MAX_FACTORISATIONS = 16
-PATIENCE = 4  # iterations, after which a stalled error calls for drag
+# States on the way only carry the friction history; the next increment removes their residual.
+PASSING_TOLERANCE = 0.05
+MAX_FACTORISATIONS = 24
+WILD_GUESS = 30.0  # an unbalanced stress, in shear moduli, that marks a crushed element
+MAX_RELAPSE = 4.0  # by how much a step may raise a large error
 SAFE_STRAIN, MAX_STRAIN = 0.35, 0.5  # of the surface, in one iteration
 LEAST_DRAG, MAX_DRAG = 0.03, 10.0
 
@@ -42,40 +45,42 @@ class Mechanics(System):
         """
         increment, counted = Increment(self, start, loads, damping), self.factorisations
         before: Iterate = start
-        for iterate in map(increment.opened, (guess, start)):
-            if now := increment.linearise(iterate):
-                break
+        iterate, now = _first(increment, guess, start)
         factors, drag, jumped = None, np.zeros(len(self.dofs)), False
-        errors: list[float] = []
+        progress, last = Progress(passing=tolerance > TOLERANCE), 0.0
         # A guess is never taken on a loose tolerance: it may be far off in a soft mode.
-        while now is not None and now.error > (tolerance if errors else min(tolerance, TOLERANCE)):
-            effort, best = self.factorisations - counted, min(errors, default=np.inf)
-            if effort >= MAX_FACTORISATIONS or len(errors) >= 3 * MAX_FACTORISATIONS:
+        while now is not None and now.error > (tolerance if last else min(tolerance, TOLERANCE)):
+            if progress.steps + self.factorisations - counted >= 2 * MAX_FACTORISATIONS:
                 return None
+            if (hold := progress.hold_for(now.error)) is not None:
+                increment.hold(hold, now.positions)
+                factors, tolerance = None, PASSING_TOLERANCE
             # A solve is twenty times cheaper than new factors.
-            if not (factors and factors.status == now.status and now.error < errors[-1] / 3):
+            if not (factors and factors.status == now.status and now.error < last / 3):
                 increment.tangent(iterate, before, now)
-                stalled = len(errors) >= PATIENCE and now.error > best / 2
                 drag = drag / 4 * (drag.max() > LEAST_DRAG)
-                factors, drag = self._factorise(now, drag, stalled)
-            errors.append(now.error)
+                factors, drag = self._factorise(now, drag, progress.rippling)
             step, forces = factors.step(now)
-            reach = free_reach(self, now, step)
-            jumped |= reach < 1
-            reach = min(reach, MAX_STRAIN / (surface_strain(self, now, step) + 1e-300))
-            if effort >= 10 and now.error > best:
-                reach /= 2  # This breaks a cycle of the active set.
+            free, strains = free_reach(self, now, step), surface_strains(self, now, step)
+            jumped |= free < 1
+            reach = min(free, MAX_STRAIN / (strains.max() + 1e-300)) * progress.caution
+            progress.record(reach * strains, cut_short=reach < 1, in_flight=reach == free < 1)
             for part in reach / 2 ** np.arange(4):
                 unknowns = iterate.unknowns + part * step
                 trial = Iterate(unknowns, now.forces + part * (forces - now.forces))
-                if following := increment.linearise(trial, now):
+                following = increment.linearise(trial, now)
+                if following and following.strained < MAX_RELAPSE * max(now.error, 5.0):
                     break
-            before, iterate, now = iterate, trial, following
+            before, iterate, last, now = iterate, trial, now.error, following
         if now is None:
             return None
-        reached = self._accepted(start, iterate.unknowns, now, loads)
-        effort = self.factorisations - counted
-        return replace(reached, effort=effort, jumped=jumped, passing=tolerance > TOLERANCE)
+        return replace(
+            self._accepted(start, iterate.unknowns, now, loads),
+            effort=self.factorisations - counted,
+            jumped=jumped,
+            passing=tolerance > TOLERANCE,
+            held=progress.held,
+        )
 
     def _factorise(self, now: Linearisation, drag: Array, stalled: bool) -> tuple[Factors, Array]:
         """Factorise the assembled tangent; if Newton has stalled, with enough drag to steady it.
@@ -91,7 +96,7 @@ class Mechanics(System):
             if not stalled or drag.max() > MAX_DRAG or self.dofs.shape[1] != 2:
                 return factors, drag
             step = factors.step(now)[0]
-            strain = free_reach(self, now, step) * surface_strain(self, now, step)
+            strain = free_reach(self, now, step) * surface_strains(self, now, step).max()
             if strain < SAFE_STRAIN and not factors.unstable:
                 return factors, drag
             # A node's move, against the size of its elements.
@@ -119,3 +124,17 @@ class Mechanics(System):
             return state
         reactions = now.touch.reactions(forces[-1])
         return replace(state, mutual=forces[-1], facing=now.touch.proximity, reactions=reactions)
+
+
+def _first(
+    increment: Increment, guess: Iterate, start: Equilibrium
+) -> tuple[Iterate, Linearisation | None]:
+    """Begin at the guess, unless it has crushed an element that is sound at the start."""
+    guess, fallback = increment.opened(guess), increment.opened(start)
+    guessed = increment.linearise(guess)
+    if guessed and guessed.strained < WILD_GUESS:
+        return guess, guessed
+    unmoved = increment.linearise(fallback, as_before=True)
+    if guessed and not (unmoved and unmoved.strained < guessed.strained):
+        return guess, guessed
+    return fallback, unmoved

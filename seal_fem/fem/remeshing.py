@@ -16,17 +16,39 @@ from seal_fem.fem.elements import GAUSS_POINTS, Sampling, Zone, from_corners
 from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads
 from seal_fem.fem.meshing import SectionMesh, divided, filled
 from seal_fem.fem.sizing import ALONG_EDGE
-from seal_fem.fem.surface import edge_shapes, folds_over
+from seal_fem.fem.surface import edge_shapes, overlapped
 from seal_fem.fem.transfer import locate
 
 if TYPE_CHECKING:
     from seal_fem.fem.model import RingModel
 
 CREASE = 0.2  # how far an edge's middle may lie off its chord, over half the chord
+FLOWING_FIRMNESS = 5.0  # With less, the cells of a sheared tongue buckle.
+SPIKE = 2.6  # radians by which the surface may turn at one corner
+MAX_TRIMMED = 6  # nodes in a loop that counts as a flaw of the mesh, and not as a fold
 MAX_CELLS = 60_000
 UNSTIFFENED = (
     5.0  # the sum of squared stretches in the plane up to which rubber counts as unstrained
 )
+
+
+def _trimmed(stations: Array, surface: Array, kinks: Array) -> tuple[Array, Array, Array, Array]:
+    """Leave out the corners of any tiny loop in a new surface; say which edges span one."""
+    if not np.isfinite(surface).all():
+        raise SolveError("the surface has folded onto itself")
+    kept = np.ones(len(surface) // 2, bool)
+    while True:
+        corners = surface[::2][kept]
+        chords = (np.roll(corners, -1, axis=0) - corners) @ [1, 1j]
+        looped = overlapped(corners) | (np.abs(np.angle(chords / np.roll(chords, 1))) > SPIKE)
+        looped &= ~np.isin(np.flatnonzero(kept), kinks // 2)
+        if not looped.any():
+            break
+        kept[np.flatnonzero(kept)[looped]] = False
+    if (~kept).sum() > MAX_TRIMMED or overlapped(corners).any():
+        raise SolveError("the surface has folded onto itself")
+    nodes = kept.repeat(2)
+    return stations[nodes], surface[nodes], np.cumsum(nodes)[kinks] - 1, ~np.roll(kept, -1)[kept]
 
 
 class Succession(Protocol):
@@ -35,6 +57,10 @@ class Succession(Protocol):
     @property
     def model(self) -> "RingModel":
         """The successor."""
+
+    @property
+    def mild(self) -> bool:
+        """Whether a state on the way may be carried over without being solved again."""
 
     def loads(self, loads: Loads) -> Loads:
         """Return the same loads on it."""
@@ -58,6 +84,7 @@ class Handover:
         in_cells: Array,
         *,
         deformed: bool,
+        mild: bool,
     ) -> None:
         """Make the new mesh.
 
@@ -67,17 +94,19 @@ class Handover:
             on_surface: How many times too long each surface edge is, at `ALONG_EDGE`.
             in_cells: How many times too large each cell is.
             deformed: Whether to mesh the deformed ring.
+            mild: Whether the old mesh is nearly good enough for `state`.
         """
+        self.mild = mild
         self._old, mesh, first = old, old.mesh, old.setting.first_sizes
         shape = mesh.points + deformed * old.displacement(state)
         self._stations, surface, kinks = self._new_surface(shape, on_surface)
+        self._stations, surface, kinks, spanning = _trimmed(self._stations, surface, kinks)
         chords = (np.roll(surface[::2], -1, axis=0) + surface[::2]) / 2
         creased = np.hypot(*(surface[1::2] - chords).T) > CREASE * np.hypot(
             *(chords - surface[::2]).T
         )
+        creased |= spanning
         surface[1::2][creased] = chords[creased]
-        if not np.isfinite(surface).all() or folds_over(surface[::2]):
-            raise SolveError("the surface has folded onto itself")
         centres = old.gauss.values(shape).mean(axis=1)
         sizes = np.minimum(old.cell_sizes / in_cells, first.at(old.gauss.positions.mean(axis=1)))
         made = filled(surface, kinks, replace(first, points=centres, sizes=sizes))
@@ -97,6 +126,8 @@ class Handover:
         start, middle, end = made.boundary[made.edges[creased]].T
         self._nodes[middle] = np.hstack([self._nodes[start, :3], self._nodes[end, :3]])
         self._shapes[middle] = np.hstack([self._shapes[start, :3], self._shapes[end, :3]]) / 2
+        # Where a place was not found exactly, states are shifted so that this one fits its mesh.
+        self._miss = deformed * (made.points - self.nodal(shape))
         self.model = old.changed(old.setting, self._zoned(made, state) if deformed else made)
         if self.model.at_nodes.zoned_scale.min() <= 0:
             raise SolveError("the surface has folded too sharply to be meshed")
@@ -153,7 +184,7 @@ class Handover:
         gauss = Sampling(made.points, made.cells, GAUSS_POINTS, old.setting.revolution)
         ratio = from_corners(made.cells, ratio)
         ratio *= (gauss.volumes / gauss.values(ratio)).sum() / old.gauss.volumes.sum()
-        zone = Zone(made.points, ratio, stiffening)
+        zone = Zone(made.points, ratio, stiffening, FLOWING_FIRMNESS)
         return replace(made, points=self.nodal(old.mesh.points), zone=zone)
 
     def nodal(self, values: Array) -> Array:
@@ -173,7 +204,7 @@ class Handover:
         old, new, loads = self._old, self.model, self.loads(state.loads)
         mechanics = new.mechanics(loads)
         unknowns = np.empty(mechanics.solid.size)
-        shape = self.nodal(old.mesh.points + old.displacement(state))
+        shape = self.nodal(old.mesh.points + old.displacement(state)) + self._miss
         unknowns[mechanics.solid.displacement_dofs] = shape - new.mesh.points
         pressure = self.nodal(old.hydrostatic_pressure(state))
         unknowns[mechanics.solid.pressure_dofs] = pressure[: new.mesh.corner_count]

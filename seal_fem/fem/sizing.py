@@ -69,7 +69,10 @@ def first_sizes(layout: Layout, refinement: float, pressed_sides: list[Array]) -
 class Inspector:
     """Judges whether a mesh resolves a state, and which sizes would."""
 
-    def __init__(self, layout: Layout, walls: RigidWalls, refinement: float) -> None:
+    def __init__(
+        self, layout: Layout, walls: RigidWalls, refinement: float, modulus: float
+    ) -> None:
+        self._modulus = modulus
         self._thickness, self._walls, self._refinement = layout.thickness, walls, refinement
         edges = [
             (number, piece)
@@ -81,14 +84,18 @@ class Inspector:
         self._edge_centres = np.array([piece.centre for _, piece in edges]).reshape(-1, 2)
         self._edge_radii = np.array([1 / piece.curvature for _, piece in edges])
 
-    def least_sizes(self, near: Proximity) -> Array:
+    def least_sizes(self, near: Proximity, pressure: float) -> Array:
         """Return the size below which points are not refined, a part of the gap where they are.
 
         A crease, a sharp corner and a fluid's front under high friction are rough at any scale.
+        The front is the rougher, the nearer its friction comes to the rubber's shear modulus.
         """
+        roughness = np.clip(2 * self._walls.friction.max() * pressure / self._modulus, 1, 2)
         gap = np.maximum(near.gap, 0.0).sum(axis=0)
         return (
-            np.minimum(0.2 * gap + 1e-3 * self._thickness, self._thickness / 25) / self._refinement
+            roughness
+            * np.minimum(0.2 * gap + 1e-3 * self._thickness, self._thickness / 25)
+            / self._refinement
         )
 
     def surface_coarseness(self, mesh: SectionMesh, state: Equilibrium) -> tuple[Array, float]:
@@ -101,7 +108,7 @@ class Inspector:
 
         headings = tangents[..., 0] + 1j * tangents[..., 1]
         turns = np.abs(np.angle(headings[:, -1] / headings[:, 0]))[:, None]
-        least_span = self.least_sizes(state.proximity)[mesh.edges].min(axis=1)
+        least_span = self.least_sizes(state.proximity, state.loads.pressure)[mesh.edges].min(axis=1)
         coarseness = pressing = np.minimum(
             turns / SURFACE_ANGLE, spans / least_span[:, None] / self._refinement
         )

@@ -10,7 +10,7 @@ from seal_fem.fem.backups import BackedModel
 from seal_fem.fem.equilibrium import Equilibrium
 from seal_fem.fem.model import RingModel
 from seal_fem.fem.stresses import Stresses, von_mises
-from seal_fem.fem.surface import folds_over
+from seal_fem.fem.surface import overlapped
 from seal_fem.fem.tractions import Tractions, drawn_wall, on_backups, part_forces
 from seal_fem.state import CONTACT, FLUID, VENTED, State
 
@@ -38,7 +38,7 @@ def _soundness(model: RingModel, state: Equilibrium) -> dict[str, float]:
         raise SolveError("an element is inverted")
     if measures["wall_cut_mm"] > MAX_CUT * setting.layout.thickness:
         raise SolveError(f"the ring cuts {measures['wall_cut_mm']:.2g} mm into a wall")
-    if folds_over(state.positions):
+    if overlapped(state.positions).any():
         raise SolveError("the surface has passed through itself")
     return measures
 
@@ -58,7 +58,7 @@ def snapshot(model: RingModel, state: Equilibrium) -> State:
         "energy_density_MPa": np.maximum(nodal[:, 5], 0.0),
         "temperature_degC": loads.fields["temperature"],
     }
-    tractions = Tractions(model, state)
+    tractions, crease = Tractions(model, state), model.creasing.resist(state.positions)
     on_edge = np.trace(state.proximity.bend, axis1=2, axis2=3) > 0
     walls = {wall.name: number for number, wall in enumerate(layout.walls)}
     figures: dict[str, Any] = {
@@ -76,6 +76,7 @@ def snapshot(model: RingModel, state: Equilibrium) -> State:
             "unknowns": len(state.unknowns),
             "counterface_contact_elements": int(tractions.touching[0].sum() // 2),
             "edge_contact_elements": int((tractions.touching & on_edge).sum() // 2),
+            "creased_nodes": len(crease.nodes) if crease else 0,
             **soundness,
         },
     }
@@ -113,8 +114,10 @@ def _with_backups(seal: State, model: BackedModel, state: Equilibrium) -> State:
             raise SolveError(f"in the {side} back-up ring, {error}") from None
         for of_a_seal in ("sealed", "sealing_margin_MPa", "axial_reaction_N"):
             del backups[side].figures[of_a_seal]
-        face = own.positions[np.append(backup.face[:, :2], backup.face[-1, 2])]
+        nodes = np.append(backup.face[:, :2], backup.face[-1, 2])
+        opening = own.proximity.gap[:, nodes[[0, -1]]].min(axis=0).max()
+        backups[side].figures["opening_mm"] = round(max(float(opening), 0.0), 4)
         figures[f"{side}_backup"] = tractions.figures(number)
-        walls[f"{side}_backup"] = tractions.profile(number, face)
+        walls[f"{side}_backup"] = tractions.profile(number, own.positions[nodes])
     added = {"walls": figures, "backups": {side: own.figures for side, own in backups.items()}}
     return replace(seal, figures=seal.figures | added, walls=walls, backups=backups)

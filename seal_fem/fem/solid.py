@@ -94,8 +94,8 @@ class Solid:
         zone: Zone | None = None,
     ) -> None:
         zone = zone or Zone.free(points)
+        self._stiffening = zone.firmness * zone.stiffening
         domain = Domain(zone.points, cells, revolution)
-        self._stiffening = zone.stiffening
         cell, dimension, held_count = domain.cell, points.shape[1], len(rubber.held)
         constant_count = rubber.constants.shape[1]
         vectors = domain.space(2, dimension)

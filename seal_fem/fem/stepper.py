@@ -12,21 +12,21 @@ from seal_fem.arrays import Array
 from seal_fem.errors import SolveError
 from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads
 from seal_fem.fem.guesses import extrapolated, guided, inside_like
-from seal_fem.fem.newton import TOLERANCE, Mechanics
+from seal_fem.fem.newton import PASSING_TOLERANCE, TOLERANCE, Mechanics
 
 if TYPE_CHECKING:
     from seal_fem.fem.model import RingModel
     from seal_fem.fem.remeshing import Succession
 
-# States on the way only carry the friction history; the next increment removes their residual.
-PASSING_TOLERANCE = 0.05
 LEAST_DAMPING, FIRST_DAMPING, MAX_DAMPING = 1e-6, 1e-2, 1e3
 PRESSURE_GROWTH = 0.6  # the logarithm of the ratio between two pressures in a ramp
 # An increment that took up to so many factorisations lets the next one grow by so much.
 EFFORTS, GROWTH = (3, 5, 9), (1.7, 1.3, 1.0, 0.7)
+SMALL_STRAIN = 0.25  # of the surface, in one increment
 TRUSTED_DAMPING = 1e-4
 MAX_RELAPSES = 8  # failures without damping, at one load
-MAX_ATTEMPTS = 600
+MAX_LINGERING = 3  # held states in a row, at one load
+MAX_ATTEMPTS = 2000
 MAX_MESHES_PER_INCREMENT = 6
 BLOW_BY_RESOLUTION, EXTRUSION_RESOLUTION = 0.004, 0.01  # of a ramp
 
@@ -80,6 +80,7 @@ class _Ramp:
     origin: Loads
     target: Loads
     size: float
+    least: float = 0.0
     done: float = 0.0
     before: Equilibrium | None = None
     last_size: float = 0.0
@@ -102,6 +103,13 @@ class _Rest[M]:
     state: Equilibrium
     luggage: tuple[Equilibrium, ...]
     ramp: _Ramp
+
+
+def _barely_strained(before: Equilibrium, after: Equilibrium) -> bool:
+    was, now = (np.diff(state.positions, axis=0) for state in (before, after))
+    return bool(
+        (np.linalg.norm(now - was, axis=1) < SMALL_STRAIN * np.linalg.norm(was, axis=1)).all()
+    )
 
 
 class Stepper[M: Model]:
@@ -148,16 +156,19 @@ class Stepper[M: Model]:
         if largest < 1:
             first, largest = first / self.pace, largest / self.pace
         ramp = _Ramp(self.state.loads, target, min(first, largest), drift=drift, guide=guide or [])
-        least, damping = ramp.size / 20, 0.0
+        ramp.least, damping = ramp.size / 20, 0.0
         model, path = self.model, [(0.0, self.state)]
         rest, relapses = _Rest(self.model, self.state, self.luggage, replace(ramp)), 0
+        lingering = 0
         for _ in range(MAX_ATTEMPTS):
             size = ramp.next_size() if self.state is rest.state else 0.0
             reached = self._attempt(ramp, size, damping)
             ramp.guide = ramp.guide[1:] if reached and reached.effort < 8 else []
-            if reached is None:
+            # Holds that do not let go give way to damping, which acts on the whole surface.
+            lingering = lingering + 1 if reached and reached.held and not (size or damping) else 0
+            if reached is None or lingering > MAX_LINGERING:
                 self.record.cutbacks += 1
-                if size > least and not damping:
+                if size > ramp.least and not damping:
                     ramp.size = size / 3
                     continue
                 relapses, damping = relapses + (not damping), 10 * damping or FIRST_DAMPING
@@ -165,7 +176,8 @@ class Stepper[M: Model]:
                     break
                 continue
             # Damping carries part of the fluid's load, and so takes it from the contact.
-            if reached.loads.pressure and not reached.sealed and damping < TRUSTED_DAMPING:
+            leaks = bool(reached.loads.pressure) and not reached.sealed
+            if leaks and damping < TRUSTED_DAMPING and not reached.held:
                 size += ramp.done - rest.ramp.done
                 self.model, self.state, self.luggage = rest.model, rest.state, rest.luggage
                 rise = abs(reached.loads.pressure - rest.state.loads.pressure)
@@ -173,7 +185,7 @@ class Stepper[M: Model]:
                 if size <= BLOW_BY_RESOLUTION and rise <= least_rise:
                     raise BlowByError
                 ramp = replace(rest.ramp, size=size / 2, guide=[])
-                least, damping = min(least, size / 2), 0.0
+                ramp.least, damping = min(ramp.least, size / 2), 0.0
                 continue
             extrudes = not (damping or self.extruded) and self.model.has_extruded(reached)
             if extrudes and size > EXTRUSION_RESOLUTION:
@@ -188,18 +200,24 @@ class Stepper[M: Model]:
                 damping *= 0.05 if reached.effort <= 3 else 0.25
                 damping *= damping > LEAST_DAMPING
                 continue
+            if leaks or (extrudes and reached.held):  # Only a state in equilibrium can tell.
+                continue
             if watch:
                 watch(start, reached)
-            path.append((ramp.done, reached))
-            rest, relapses = _Rest(self.model, reached, self.luggage, replace(ramp)), 0
+            path[len(path) - (not size and len(path) > 1) :] = [(ramp.done, reached)]
+            rest = _Rest(self.model, reached, self.luggage, replace(ramp))
+            relapses *= reached.held and not size
             if extrudes:
                 self.extruded = True
                 self.polish()
                 raise ExtrudedError
-            if ramp.done == 1:
+            if ramp.done == 1 and not reached.held:
                 return path if self.model is model else []
             growth = GROWTH[bisect_left(EFFORTS, reached.effort)]
-            ramp.size = min(max(size, least) * growth, largest)
+            # Effort that went into a jump at the fluid's front is no less in a shorter increment.
+            if growth <= 1 and size and _barely_strained(start, reached):
+                growth = GROWTH[1]
+            ramp.size = min(max(size or ramp.size, ramp.least) * growth, largest)
         where = f"{ramp.done:.0%} of the way"
         if ramp.target.pressure != ramp.origin.pressure:
             where = f"{rest.state.loads.pressure:.3g} MPa"
@@ -210,7 +228,7 @@ class Stepper[M: Model]:
         # On the brink of a failure, another mesh would only move the brink.
         state = self.state
         reached = self.model.solve(state, state, state.loads, tolerance=TOLERANCE, damping=0.0)
-        if reached is None:
+        if reached is None or reached.held:
             with suppress(BlowByError):
                 self.ramp(state.loads)
         else:
@@ -236,6 +254,8 @@ class Stepper[M: Model]:
 
     def _predict(self, ramp: _Ramp, size: float) -> Iterate:
         now = self.state
+        if not size:
+            return now
         if len(ramp.guide) > 1:
             return guided(now, ramp.guide[0][1], ramp.guide[1][1])
         if ramp.before is not None:
@@ -248,13 +268,15 @@ class Stepper[M: Model]:
     def _attempt(self, ramp: _Ramp, size: float, damping: float) -> Equilibrium | None:
         """Solve one increment, on as many new meshes as it takes to resolve it.
 
-        A new mesh is adopted only once the increment has converged on it.
+        A new mesh is adopted once the increment has converged on it. A state on the way that the
+        old mesh nearly resolves is only carried over, and the next increment balances it.
         """
         model: Any = self.model
         start, guess = self.state, self._predict(ramp, size)
         fraction = 1.0 if size == 1 - ramp.done else ramp.done + size
         tolerance = TOLERANCE if fraction == 1 and not damping else PASSING_TOLERANCE
         origin, target, luggage = ramp.origin, ramp.target, self.luggage
+        carried = None
         for meshes in range(MAX_MESHES_PER_INCREMENT):
             loads = origin.toward(target, fraction, model.pressure_scale)
             mechanics = model.mechanics(loads)
@@ -263,21 +285,32 @@ class Stepper[M: Model]:
             began = inside_like(start, guess) if meshes else start
             reached = model.solve(began, guess, loads, tolerance=tolerance, damping=damping)
             self.record.factorisations += mechanics.factorisations - counted
+            if reached is None and carried and size < 3 * ramp.least:
+                reached = carried
+                break
             if reached is None or (loads.pressure and not reached.sealed):
                 return reached
+            if meshes + 1 == MAX_MESHES_PER_INCREMENT:
+                break
             try:
                 handover = model.renewed(reached, coarsen=self.coarsen and not meshes)
             except SolveError:
                 if not reached.passing:
                     return None
-                handover = None  # A state on the way may do without; the next one tries again.
+                break  # A state on the way may do without; the next one tries again.
             if handover is None:
-                if meshes:
-                    ramp.origin, ramp.target, ramp.guide, ramp.before = origin, target, [], None
-                    self.model, self.state, self.luggage = model, start, luggage
-                return reached
+                break
             origin, target = handover.loads(origin), handover.loads(target)
             model, start, guess = handover.model, handover.state(start), handover.state(reached)
             luggage = tuple(map(handover.state, luggage))
             self.record.remeshes += 1
-        return None
+            carried = replace(
+                guess, effort=reached.effort, jumped=reached.jumped, passing=True, held=True
+            )
+            if reached.passing and handover.mild:
+                reached = carried
+                break
+        if model is not self.model:
+            ramp.origin, ramp.target, ramp.guide, ramp.before = origin, target, [], None
+            self.model, self.state, self.luggage = model, start, luggage
+        return reached

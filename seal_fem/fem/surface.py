@@ -4,8 +4,6 @@ import numpy as np
 
 from seal_fem.arrays import Array
 from seal_fem.fem.elements import Revolution
-from seal_fem.geometry.curves import crossing
-from seal_fem.geometry.outline import Outline
 
 # Three Gauss points integrate shape x radius x tangent exactly on a quadratic edge.
 _POINTS, _WEIGHTS = np.polynomial.legendre.leggauss(3)
@@ -23,14 +21,19 @@ def neighbourly(values: Array) -> Array:
     return values + (np.roll(values, 1, axis=-1) + np.roll(values, -1, axis=-1)) / 2
 
 
-def folds_over(points: Array) -> bool:
-    """Return whether a closed surface passes through itself."""
-    chords = (np.roll(points, -1, axis=0) - points) @ [1, 1j]
-    turns = np.angle(chords / np.roll(chords, 1))
+def overlapped(points: Array) -> Array:
+    """Return which points of a closed surface lie in a loop where it passes through itself."""
+    places, count = points @ [1, 1j], len(points)
+    chords, looped = np.roll(places, -1) - places, np.zeros(count, bool)
     # Only a surface that turns back by half a turn can meet itself.
-    if np.abs(turns).sum() < 2 * np.pi + 5:
-        return False
-    return crossing(Outline.rounded([(r, z) for r, z in points]), closed=True) is not None
+    if np.abs(np.angle(chords / np.roll(chords, 1))).sum() < 2 * np.pi + 5:
+        return looped
+    sides = ((places - places[:, None]) / chords[:, None]).imag > 0
+    straddles = sides != np.roll(sides, -1, axis=1)
+    for one, other in np.argwhere(straddles & straddles.T):
+        if 1 < (apart := (other - one) % count) <= count // 2:
+            looped[(one + 1 + np.arange(apart)) % count] = True
+    return looped
 
 
 _SHAPES, _SLOPES = edge_shapes(_POINTS)

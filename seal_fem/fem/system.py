@@ -8,6 +8,8 @@ from typing import Protocol
 import numpy as np
 
 from seal_fem.arrays import Array
+from seal_fem.fem.creasing import Creasing
+from seal_fem.fem.elements import Zone
 from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads
 from seal_fem.fem.facing import Track, fold
 from seal_fem.fem.linear import SparseLU
@@ -69,6 +71,7 @@ class System:
         lu: The factors of the tangent; the `*_entries` are positions among its values.
         sections: The area of material behind each surface node.
         stiffness: About how stiffly the rubber holds each.
+        inner_stiffness: Likewise for each unknown that is a movement inside the body.
         friction: As (wall, node). After the walls come any back-up rings, and last the rubber.
         tether: The part of that stiffness with which each is tied, in the matrix.
         own: How many of the surface's nodes are the seal's; they come first.
@@ -85,10 +88,13 @@ class System:
         surface_nodes: Array,
         fixed: Array,
         scales: Scales,
-        zoned: Array | None = None,
+        zone: Zone | None = None,
+        creasing: Creasing | None = None,
+        seals: bool = True,
         factors: Callable[[Array, Array, Array], SparseLU] = SparseLU,
     ) -> None:
-        """Take `fixed` as a mask (node, direction), and `zoned` as the shape of the mesh."""
+        """Take `fixed` as a mask (node, direction), and `seals` if contact keeps fluid out."""
+        self.creasing = creasing
         self.solid, self.skin, self.walls, self.scales = solid, skin, walls, scales
         self.reference = points[surface_nodes]
         self.dofs = dofs = solid.displacement_dofs[surface_nodes]
@@ -100,17 +106,24 @@ class System:
         )
 
         sections = scales.volumes / scales.sizes
+        zone = zone or Zone.free(points)
+        areas = np.linalg.norm(skin.vector_areas(zone.points[surface_nodes]), axis=1)
+        self._areas = np.maximum(areas, 1e-6 * sections[surface_nodes])
+        # Rubber that strain has stiffened takes more stress for the same error.
+        sections = sections * zone.stiffening
         self.sections = sections[surface_nodes]
-        self.stiffness = 3 * scales.modulus * (sections / scales.sizes)[surface_nodes]
+        stiffness = 3 * (2 * zone.firmness - 1) * scales.modulus * sections / scales.sizes
+        self.stiffness, self.inner_stiffness = stiffness[surface_nodes], np.zeros(solid.size)
+        self.inner_stiffness[solid.displacement_dofs] = stiffness[:, None]
+        self.inner_stiffness[dofs] = 0.0
         self.weights = np.empty(solid.size)
         self.weights[solid.displacement_dofs] = 1 / sections[:, None]
         corners = len(solid.pressure_dofs)
         self.weights[solid.pressure_dofs] = 3 * scales.modulus / scales.volumes[:corners]
         self.weights[self.fixed] = 0.0
-        meshed = self.reference if zoned is None else zoned[surface_nodes]
-        areas = np.linalg.norm(skin.vector_areas(meshed), axis=1)
-        self._areas = np.maximum(areas, 1e-6 * self.sections)
         self._resolved = 1.5 * scales.modulus * np.sqrt(scales.sizes[surface_nodes] / scales.length)
+        if not seals:
+            self._resolved[:] = np.inf
 
     def _index(self, factors: Callable[[Array, Array, Array], SparseLU]) -> None:
         matrix, dofs = self.solid.matrix, self.dofs

@@ -120,7 +120,7 @@ class Tractions:
 
     def _widths(self, part: int) -> Array:
         """Return each node's share of the contact, whose free ends lie between two nodes."""
-        shares, touching = self._shares.sum(axis=1), self.touching[part]
+        shares, touching = self._shares.sum(axis=1), self.touching[part] & (self._girth > 1e-6)
         line_loads, widths = self._state.pressing[part] / self._girth, shares * touching
         for side, way in enumerate((1, -1)):
             for end in np.flatnonzero(touching & ~np.roll(touching, way)):

@@ -4,7 +4,6 @@ import numpy as np
 from dolfinx import geometry, mesh
 
 from seal_fem.arrays import Array
-from seal_fem.errors import SolveError
 from seal_fem.fem.assembly import dolfinx_mesh
 from seal_fem.fem.elements import NODES, inverse, shape_functions
 from seal_fem.state import QUARTERS
@@ -16,16 +15,18 @@ def locate(places: Array, points: Array, cells: Array) -> tuple[Array, Array]:
     straight = mesh.Mesh(dolfinx_mesh(points, triangles, "triangle", 1), None)
     corners = points[triangles]
     sides = np.swapaxes(corners[:, 1:] - corners[:, :1], 1, 2)
-    # A place beside a curved side lies a little outside every straight triangle.
+    # A place beside a curved side lies a little outside every straight triangle; one that lies
+    # further out, as over a crease, takes the nearest.
     tree = geometry.bb_tree(straight, 2, padding=0.1 * float(np.median(np.abs(sides))))
     found = geometry.compute_collisions_points(tree, np.pad(places, ((0, 0), (0, 1))))
-    if not np.diff(found.offsets).all():
-        raise SolveError("the new mesh does not lie within the old one")
-    place = np.repeat(np.arange(len(places)), np.diff(found.offsets))
-    triangle = found.array
+    counts, strays = np.diff(found.offsets), np.flatnonzero(np.diff(found.offsets) == 0)
+    nearest = np.linalg.norm(corners.mean(axis=1) - places[strays, None], axis=-1).argmin(axis=1)
+    triangle = np.insert(found.array, found.offsets[strays], nearest)
+    counts[strays] = 1
+    place = np.repeat(np.arange(len(places)), counts)
     within = np.einsum("ijk,ik->ij", inverse(sides)[triangle], places[place] - corners[triangle, 0])
     within = np.column_stack([1 - within.sum(axis=1), within])
-    best = np.lexsort((-within.min(axis=1), place))[found.offsets[:-1]]
+    best = np.lexsort((-within.min(axis=1), place))[np.cumsum(counts) - counts]
     cell, quarter = np.divmod(triangle[best], 4)
     weights = np.maximum(within[best], 0.0)
     local = np.einsum(

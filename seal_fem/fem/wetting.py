@@ -15,6 +15,8 @@ from seal_fem.fem.equilibrium import Equilibrium
 from seal_fem.fem.surface import neighbourly
 from seal_fem.geometry.layout import Layout
 
+FLAT = 3e-3  # radians
+
 
 def wet_zone(state: Equilibrium, layout: Layout) -> Array | None:
     """Return which surface nodes the fluid reaches, or None if it passes the ring."""
@@ -43,17 +45,25 @@ def wet_zone(state: Equilibrium, layout: Layout) -> Array | None:
             return None
         start = holds.argmax()
         end = start + np.append(excess[part, path[start:]] <= 0, True).argmax()
-        peak = start + np.where(holds, excess[part, path], 0)[start:end].argmax()
+        # An element that is partly open must have fluid on all its nodes, to carry its load.
+        flat = touching[part, np.roll(path, 1)] & touching[part, np.roll(path, 2)]
+        ends = (holds & flat if (holds & flat)[start:end].any() else holds)[start:end]
+        peak = start + np.where(ends, excess[part, path[start:end]], 0).argmax()
         wet[path[:peak]] = True
     return wet
 
 
-def rewetted(state: Equilibrium, wet: Array) -> tuple[Equilibrium, bool]:
-    """Move a state to another wet zone, and say whether it is still in equilibrium."""
+def rewetted(state: Equilibrium, wet: Array) -> Equilibrium:
+    """Move a state to another wet zone; where it touches, the wall and the fluid trade loads."""
     pressing = state.pressing
     handed_to_fluid = state.loads.pressure * (wet - state.wet.astype(float)) * state.node_areas
     carries = (pressing > 0) & (pressing == pressing.max(axis=0))
     change = np.minimum(carries * handed_to_fluid, pressing)
-    balanced = np.allclose(change.sum(axis=0), handed_to_fluid, rtol=1e-9, atol=0)
-    forces = state.forces - change[..., None] * state.proximity.normal
-    return replace(state, forces=forces, wet=wet), balanced
+    return replace(state, forces=state.forces - change[..., None] * state.proximity.normal, wet=wet)
+
+
+def still_balanced(state: Equilibrium, moved: Equilibrium) -> bool:
+    """Return whether that trade has left each node's load as it was, as on a flat contact."""
+    fluid = state.loads.pressure * (moved.wet - state.wet.astype(float))[:, None] * state.areas
+    left = (moved.forces - state.forces).sum(axis=0) - fluid
+    return bool((np.hypot(*left.T) <= FLAT * np.hypot(*fluid.T)).all())

@@ -94,3 +94,10 @@ def test_a_back_up_ring_with_no_expansion_cannot_be_heated():
     hot = [sf.Install(), sf.SetTemperature(temperature="100 degC")]
     with pytest.raises(sf.InputError, match=r"steps\[2\]: backup\.material has no thermal block"):
         sf.solve(CASE.replace(backup=CASE.backup.replace(material="90 Shore A"), steps=hot))
+
+
+def test_a_result_says_what_the_back_up_ring_rests_on(result):
+    assert "takes no set and has no cold flow" in " ".join(result["estimates"])
+    assert not result.warnings
+    cold = sf.solve(CASE.replace(steps=[sf.Install(), sf.SetTemperature(temperature="-20 degC")]))
+    assert any(w.startswith("Back-up ring: The temperature reaches -20") for w in cold.warnings)

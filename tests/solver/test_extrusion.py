@@ -8,7 +8,7 @@ from solver.support import INSTALL, ROOT, plates, pressurize
 
 import seal_fem as sf
 from seal_fem.fem.stepper import Stepper
-from seal_fem.fem.surface import folds_over
+from seal_fem.fem.surface import overlapped
 from seal_fem.fem.tractions import Tractions
 from seal_fem.simulation import analyse
 
@@ -117,7 +117,7 @@ def test_a_surface_that_passes_through_itself_is_seen():
     for dimple, folded in ((0.9, False), (2.0, True)):  # A limaçon has a loop beyond one.
         radii = 1 + dimple * np.cos(angles)
         points = radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
-        assert folds_over(points) == folded
+        assert overlapped(points).any() == folded
 
 
 @pytest.mark.parametrize("number", range(8))

@@ -64,7 +64,7 @@ class Chamfer:
         counterface = replace(layout.walls[0], outline=self.outline(layout, 1e3 * layout.thickness))
         layout = replace(layout, walls=(counterface, *layout.walls[1:]))
         walls = RigidWalls(layout.walls)
-        inspector = Inspector(layout, walls, refinement)
+        inspector = Inspector(layout, walls, refinement, setting.card.hyperelastic.shear_modulus)
         return replace(setting, layout=layout, walls=walls, inspector=inspector)
 
 

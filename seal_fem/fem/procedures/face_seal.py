@@ -53,9 +53,10 @@ def assess(analysis: Analysis, step_name: str, state_name: str | None = None) ->
     if not isinstance(case.gland, FaceGland):
         return
     force = analysis.states[state_name].figures["walls"]["counterface"]["normal_force_N"]
-    block = analysis.summary.get("face_seal", {"closing_force_N": force})
+    beside = float(sum(own.pressing[0].sum() for own in analysis.stepper.state.backups))
+    block = analysis.summary.get("face_seal", {"closing_force_N": force + beside})
     if step_name == _assessed_step(case):
-        block = block | {"state": state_name} | _bolt_loads(analysis, force)
+        block = block | {"state": state_name} | _bolt_loads(analysis, force, beside)
         install = case.steps[0]
         if isinstance(install, Install) and install.find_leak_lift:
             lifting = _Lifting(analysis)
@@ -70,7 +71,7 @@ def assess(analysis: Analysis, step_name: str, state_name: str | None = None) ->
     analysis.summary["face_seal"] = block
 
 
-def _bolt_loads(analysis: Analysis, seal_force: float) -> dict[str, Any]:
+def _bolt_loads(analysis: Analysis, seal_force: float, backup_force: float) -> dict[str, Any]:
     """Return the forces that push the cover off; fluid outside the ring presses it on."""
     state = analysis.stepper.state
     pressure, pressing = float(state.loads.pressure), state.pressing[0]
@@ -84,7 +85,9 @@ def _bolt_loads(analysis: Analysis, seal_force: float) -> dict[str, Any]:
         end_load = float(pressure * wetted - (seal_force - pressing.sum()))
         block["pressure_end_load_N"] = end_load
         block["sealing_diameter_mm"] = 2 * float(np.sqrt(abs(end_load) / pressure / np.pi))
-    return block | {"separating_force_N": seal_force + block["pressure_end_load_N"]}
+    if state.backups:
+        block["backup_force_N"] = backup_force
+    return block | {"separating_force_N": seal_force + backup_force + block["pressure_end_load_N"]}
 
 
 class _Lifting:

@@ -10,7 +10,7 @@ from mpi4py import MPI
 from seal_fem.arrays import Array
 from seal_fem.errors import InputError
 from seal_fem.fem.elements import Revolution
-from seal_fem.fem.linear import PETSc, SparseLU
+from seal_fem.fem.linear import METIS, PETSc, SparseLU, frontal_factors
 from seal_fem.fem.rubber import Rubber
 from seal_fem.fem.solid import Solid
 
@@ -96,14 +96,7 @@ class SharedLU(SparseLU):
         self._comm = comm
         self._shared = PETSc.Mat().createAIJ((sizes, sizes), csr=self._pattern, comm=comm)
         self._own_right, self._own_left = self._shared.createVecs()
-        self._mumps = PETSc.PC().create(comm)
-        self._mumps.setType("lu")
-        self._mumps.setOperators(self._shared)
-        self._mumps.setFactorSolverType("mumps")
-        self._mumps.setFactorSetUpSolverType()
-        factors = self._mumps.getFactorMatrix()
-        factors.setMumpsIcntl(7, 5)  # METIS's ordering
-        factors.setMumpsCntl(1, 0.0)  # No pivoting, as in `SparseLU`.
+        self._mumps = frontal_factors(self._shared, METIS)
 
     def factorise(self) -> None:
         """Factorise the present values."""

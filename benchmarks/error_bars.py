@@ -1,0 +1,61 @@
+"""Check the error that `--accuracy` states against a much finer solution, on random designs.
+
+Usage: python benchmarks/error_bars.py [--seed N] [--count N] [--jobs N] [--accuracy "2 %"]
+
+A design is covered if every figure's stated error reaches the solution with elements half the size
+of the finest that the estimate used. Designs with strokes are taken without them.
+"""
+
+import argparse
+import statistics
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+
+from envelope import design
+
+import seal_fem as sf
+
+
+def shares(seed: int, accuracy: str, number: int) -> list[float]:
+    """Return each figure's distance from the finer solution over its stated error."""
+    case = design(seed, number)
+    case = case.replace(steps=case.steps[:2])
+    try:
+        estimate = sf.solve(case, accuracy=accuracy)["accuracy"]
+        refinement = 2 * estimate["refinements"][-1]
+        finer = sf.solve(case.replace(solver={"refinement": refinement}))
+        found = [
+            abs(figure["value"] - finer[path]) / figure["error"]
+            for path, figure in estimate["figures"].items()
+        ]
+    except (sf.SolveError, KeyError) as error:
+        print(f"{number:3} FAILED {error}", flush=True)
+        return [float("inf")]
+    errors = " ".join(f"{figure['relative_error']:.2%}" for figure in estimate["figures"].values())
+    print(
+        f"{number:3} against {refinement:g}: stated {errors}; used "
+        + " ".join(f"{share:.2f}" for share in found),
+        flush=True,
+    )
+    return found
+
+
+def main() -> None:
+    """Print how many designs are covered."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name, default in (("seed", 1), ("count", 30), ("jobs", 2)):
+        parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--accuracy", default="2 %")
+    options = parser.parse_args()
+    with ProcessPoolExecutor(options.jobs, get_context("spawn")) as pool:
+        rows = list(pool.map(partial(shares, options.seed, options.accuracy), range(options.count)))
+    print(
+        f"{sum(max(row) <= 1 for row in rows)} of {len(rows)} designs are covered; the median "
+        f"figure is off by {statistics.median(share for row in rows for share in row):.2f} of its "
+        "stated error"
+    )
+
+
+if __name__ == "__main__":
+    main()
