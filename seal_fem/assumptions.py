@@ -44,6 +44,8 @@ def _of_backup(case: Case, summary: Mapping[str, Any]) -> list[str]:
     ]
     if isinstance(card.hyperelastic, Yielding):
         found.append("a back-up ring that yields, but takes no set and has no cold flow")
+    if case.backup.friction is None:
+        found.append(f"friction of {case.layout.backups[0].friction:g} on the back-up ring")
     if "thermal" in summary:
         found.append("a back-up ring that is as warm as the seal, and has no hysteresis of its own")
     if any(isinstance(step, Swell | Age) for step in case.steps):

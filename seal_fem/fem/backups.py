@@ -16,6 +16,7 @@ from seal_fem.fem.remeshing import Handover
 from seal_fem.geometry.layout import Backup
 
 ACROSS_WIDTH = 3  # elements, at least
+FACING_ANGLE = 1.3  # radians from the face
 AT_GAP = 1 / 30  # of the seal's thickness: the elements at the corner that meets the gap
 
 
@@ -44,8 +45,8 @@ class BackupModel(RingModel):
         return self.setting.layout.backups[0]
 
     @cached_property
-    def face(self) -> Array:
-        """The edges that face the seal, in order."""
+    def _drawn_face(self) -> tuple[int, int]:
+        """The first of the edges that face the seal in the drawing, and their number."""
         piece, mesh = self.drawing.section.pieces[self.drawing.face], self.mesh
         # The face's ends are sharp corners, which every mesh keeps as nodes.
         kinks = mesh.points[mesh.boundary[mesh.kinks]]
@@ -53,7 +54,16 @@ class BackupModel(RingModel):
             mesh.kinks[np.linalg.norm(kinks - point, axis=1).argmin()] // 2
             for point in (piece.start, piece.end)
         )
-        return np.roll(mesh.edges, -start, axis=0)[: (end - start) % len(mesh.edges)]
+        return start, (end - start) % len(mesh.edges)
+
+    def face(self, state: Equilibrium) -> Array:
+        """Return the edges that face the seal, in order, with any that have rolled round to it."""
+        start, count = self._drawn_face
+        edges = np.roll(self.mesh.edges, -start, axis=0)
+        chords = (state.positions[edges[:, 2]] - state.positions[edges[:, 0]]) @ [1, 1j]
+        facing = np.abs(np.angle(chords / chords[:count].sum())) < FACING_ANGLE
+        after, before = facing[count:].argmin(), facing[::-1].argmin()
+        return np.roll(edges, before, axis=0)[: before + count + after]
 
     def beside(self, loads: Loads, temperature: float) -> Loads:
         """Return what acts on it under the seal's `loads`; it neither swells nor ages."""
@@ -99,13 +109,14 @@ class BackedModel(RingModel):
     ) -> Equilibrium | None:
         seal, beside = self.mechanics(loads), self._loads_beside(loads)
         neighbours = [
-            Neighbour(backup.mechanics(on_it), backup.face, backup.drawing.friction)
+            Neighbour(backup.mechanics(on_it), backup.drawing.friction)
             for backup, on_it in zip(self.backups, beside, strict=True)
         ]
         bodies: list[object] = [seal, *(neighbour.mechanics for neighbour in neighbours)]
         if self._joint is None or self._joint[0] != bodies:
             self._joint = bodies, Joint(seal, neighbours)
         joint = self._joint[1]
+        joint.faces = list(map(BackupModel.face, self.backups, start.backups))
         immersed = tuple(
             replace(own, wet=np.full_like(own.wet, backup.drawing.side == loads.side))
             for own, backup in zip(start.backups, self.backups, strict=True)

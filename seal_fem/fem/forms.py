@@ -8,7 +8,7 @@ import basix.ufl
 import ufl
 
 from seal_fem.fem.elements import QUADRATURE_DEGREE, quadrature
-from seal_fem.materials.hyperelastic import HyperelasticLaw
+from seal_fem.materials.hyperelastic import HyperelasticLaw, Yielding
 
 DIMENSIONS = {"triangle": 2, "hexahedron": 3}
 
@@ -25,11 +25,14 @@ class _Distortion:
     """The isochoric invariants of a 3 x 3 gradient, or of a 2 x 2 one with a hoop stretch.
 
     `area` is the determinant of the gradient, known more exactly than the gradient gives it.
+    If `tight`, the difference of the two is kept out of I1, which then cannot fall below 3: a
+    plastic yields at a strain as small as that difference.
     """
 
     gradient: Any
     area: Any
     hoop: Any
+    tight: bool = False
 
     @property
     def volume(self) -> Any:
@@ -41,6 +44,8 @@ class _Distortion:
     @property
     def i1(self) -> Any:
         hoop_part = self.hoop**2 if self.gradient.ufl_shape == (2, 2) else 0
+        if self.tight:
+            hoop_part += 2 * (self.area - ufl.det(self.gradient))
         return self._isochoric(2) * (ufl.inner(self.gradient, self.gradient) + hoop_part)
 
     @property
@@ -123,8 +128,10 @@ def solid_forms(
     per_area /= ufl.JacobianDeterminant(mesh)
     to_free = ufl.cofac(local(free)).T * per_area
 
+    tight = dimension == 2 and issubclass(law, Yielding)
+
     def deformation(slopes: Any, radial_move: Any) -> _Distortion:
-        return _Distortion(slopes * to_free, ufl.det(slopes) * per_area, hoop(radial_move))
+        return _Distortion(slopes * to_free, ufl.det(slopes) * per_area, hoop(radial_move), tight)
 
     def shaped(field: Any) -> _Distortion:
         return deformation(local(free) + local(field), field[0])

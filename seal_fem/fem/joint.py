@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from types import SimpleNamespace
 
 import numpy as np
@@ -24,12 +25,10 @@ class Neighbour:
 
     Attributes:
         mechanics: Its own equations.
-        face: The edges of its surface that the seal may touch, in order.
         friction: Against the seal and the walls.
     """
 
     mechanics: Mechanics
-    face: Array
     friction: float
 
 
@@ -63,7 +62,11 @@ class _Solids(Solid):
 
 
 class Joint(Mechanics):
-    """Takes and gives the seal's states, with its neighbours' as their `backups`."""
+    """Takes and gives the seal's states, with its neighbours' as their `backups`.
+
+    Attributes:
+        faces: For each neighbour, the edges of its surface that the seal may touch, in order.
+    """
 
     def __init__(self, seal: Mechanics, neighbours: Sequence[Neighbour]) -> None:
         assert isinstance(seal.skin, Surface)
@@ -85,14 +88,17 @@ class Joint(Mechanics):
         frictions, walls = [neighbour.friction for neighbour in neighbours], seal.walls.friction
         self.friction = np.tile(np.repeat([0.0, *frictions], counts), (len(walls) + len(bodies), 1))
         self.friction[:, : self.own] = np.array([*walls, *frictions, seal.friction[-1, 0]])[:, None]
-        self._faces = [
-            Track(len(walls) + k, start + n.face, np.ones((self.own, 2 * len(n.face)), bool))
-            for k, (start, n) in enumerate(zip(self._nodes[1:], neighbours, strict=False))
-        ]
+        self.faces: list[Array] = []
 
     def tracks(self, start: Equilibrium) -> list[Track]:
         """Return the neighbours' faces, and any fold of the seal."""
-        return [*super().tracks(start), *self._faces]
+        faces = [
+            Track(wall, first + face, np.ones((self.own, 2 * len(face)), bool))
+            for wall, first, face in zip(
+                count(len(self.walls.friction)), self._nodes[1:], self.faces
+            )
+        ]
+        return [*super().tracks(start), *faces]
 
     def drying_forces(self, pressure: float) -> Array:
         """Return those of all bodies."""

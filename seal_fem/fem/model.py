@@ -12,9 +12,9 @@ from seal_fem.fem.creasing import Creasing
 from seal_fem.fem.elements import (
     GAUSS_POINTS,
     NODES,
-    Zone,
     Revolution,
     Sampling,
+    Zone,
     determinant,
     from_corners,
 )
@@ -23,7 +23,7 @@ from seal_fem.fem.meshing import SectionMesh, SizeField, graded_mesh
 from seal_fem.fem.newton import Mechanics, Scales
 from seal_fem.fem.remeshing import MAX_TRIMMED, Handover, Succession
 from seal_fem.fem.rubber import Rubber
-from seal_fem.fem.sizing import ALONG_EDGE, SLACK, Inspector, first_sizes
+from seal_fem.fem.sizing import ALONG_EDGE, MAX_CUT, SLACK, Inspector, first_sizes
 from seal_fem.fem.solid import Solid
 from seal_fem.fem.surface import Surface, edge_shapes, overlapped
 from seal_fem.fem.walls import RigidWalls
@@ -279,6 +279,10 @@ class RingModel:
             in_contact = self.setting.inspector.contact_coarseness(self.mesh, state)
             on_surface = np.maximum(on_surface, in_contact[:, None])
             worst = max(worst, in_contact.max() * SLACK / CONTACT_SLACK)
+        if self.setting.layout.mouth is not None and not state.passing:
+            cuts = self.setting.inspector.cuts(self.mesh, state) / self.setting.layout.thickness
+            cutting = 2.0 * (cuts > 0.8 * MAX_CUT)
+            on_surface, worst = np.maximum(on_surface, cutting[:, None]), max(worst, cutting.max())
         # Rubber keeps its volume, so the scatter of the volume ratio in a cell measures its error.
         ratios = self.volume_ratios(state)
         scatter = np.ptp(np.log(np.maximum(ratios, 0.05)), axis=1)

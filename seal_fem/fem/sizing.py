@@ -17,6 +17,7 @@ ELEMENTS_PER_CONTACT = 7
 EDGE_ANGLE = 0.3  # radians of a wall's edge that one element may span
 SURFACE_ANGLE = 0.45  # radians that the surface may turn within one element
 SLACK = 1.7  # how much coarser than wanted an element may get before the mesh is renewed
+MAX_CUT = 5e-3  # of the section's thickness, between nodes
 GRADING = 0.6  # how fast elements grow with the distance from a fine place
 
 
@@ -134,8 +135,9 @@ class Inspector:
         floor = self._thickness / 200 / self._refinement
         return touching[0, edges].any(axis=1) * np.minimum(coarseness, spans / floor)
 
-    def cut_depth(self, mesh: SectionMesh, state: Equilibrium) -> float:
-        """Return how deep the surface lies in a wall between its nodes."""
+    def cuts(self, mesh: SectionMesh, state: Equilibrium) -> Array:
+        """Return how deep each edge lies in a wall between its nodes."""
         points = edge_shapes(np.array([-0.75, -0.5, -0.25, 0.25, 0.5, 0.75]))[0]
         between = (points @ state.positions[mesh.edges]).reshape(-1, 2)
-        return max(-float(self._walls.near(between, state.loads.offsets).gap.min()), 0.0)
+        gaps = self._walls.near(between, state.loads.offsets).gap.min(axis=0)
+        return np.maximum(-gaps.reshape(len(mesh.edges), -1).min(axis=1), 0.0)

@@ -9,13 +9,13 @@ from seal_fem.errors import SolveError
 from seal_fem.fem.backups import BackedModel
 from seal_fem.fem.equilibrium import Equilibrium
 from seal_fem.fem.model import RingModel
+from seal_fem.fem.sizing import MAX_CUT
 from seal_fem.fem.stresses import Stresses, von_mises
 from seal_fem.fem.surface import overlapped
 from seal_fem.fem.tractions import Tractions, drawn_wall, on_backups, part_forces
 from seal_fem.state import CONTACT, FLUID, VENTED, State
 
 MAX_IMBALANCE = 1e-3  # of the forces on the ring
-MAX_CUT = 5e-3  # of the section's thickness, between nodes
 
 
 def _soundness(model: RingModel, state: Equilibrium) -> dict[str, float]:
@@ -30,7 +30,7 @@ def _soundness(model: RingModel, state: Equilibrium) -> dict[str, float]:
     measures = {
         "force_imbalance": float(np.abs(net).max() / max(np.abs(forces).sum() / 2, least_force)),
         "least_volume_ratio": float(model.volume_ratios(state).min()),
-        "wall_cut_mm": setting.inspector.cut_depth(model.mesh, state),
+        "wall_cut_mm": float(setting.inspector.cuts(model.mesh, state).max()),
     }
     if measures["force_imbalance"] > MAX_IMBALANCE:
         raise SolveError(f"the forces are {measures['force_imbalance']:.1%} out of balance")
@@ -114,7 +114,8 @@ def _with_backups(seal: State, model: BackedModel, state: Equilibrium) -> State:
             raise SolveError(f"in the {side} back-up ring, {error}") from None
         for of_a_seal in ("sealed", "sealing_margin_MPa", "axial_reaction_N"):
             del backups[side].figures[of_a_seal]
-        nodes = np.append(backup.face[:, :2], backup.face[-1, 2])
+        face = backup.face(own)
+        nodes = np.append(face[:, :2], face[-1, 2])
         opening = own.proximity.gap[:, nodes[[0, -1]]].min(axis=0).max()
         backups[side].figures["opening_mm"] = round(max(float(opening), 0.0), 4)
         figures[f"{side}_backup"] = tractions.figures(number)

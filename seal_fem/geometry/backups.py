@@ -14,9 +14,12 @@ from seal_fem.geometry.layout import Backup, Layout, Side
 from seal_fem.geometry.outline import Outline, Piece
 from seal_fem.inputs import Input
 from seal_fem.materials.card import Material
+from seal_fem.materials.hyperelastic import Yielding
 from seal_fem.units import Length
 
 LEAST_FACE_RADIUS = 0.6  # of the gland's height; at half of it the face would end in two cusps
+
+PLASTIC_FRICTION = 0.1  # An estimate for PTFE, which slides as easily dry as rubber does oiled.
 
 
 class BackupRing(Input):
@@ -26,7 +29,8 @@ class BackupRing(Input):
         width: Along the groove; at the middle of a concave face, where the ring is thinnest.
         material: A card, as for the seal.
         side: Where it lies; by default away from the pressure of the case's steps.
-        friction: Against the metal and the seal; by default the gland's.
+        friction: Against the metal and the seal; by default the gland's, but for a plastic no more
+            than 0.1.
         face_radius: Of a concave face toward the seal; by default the face is flat.
     """
 
@@ -93,5 +97,6 @@ class BackupRing(Input):
         # Mirroring reverses the order of the pieces, so the face is the first or the last.
         first = layout.frame.local(np.array([section.pieces[0].start, section.pieces[0].end]))
         face = 0 if np.ptp(first[:, 1]) > top / 2 else len(section.pieces) - 1
-        friction = wall.friction if self.friction is None else self.friction
+        usual = PLASTIC_FRICTION if isinstance(self.material.hyperelastic, Yielding) else np.inf
+        friction = min(wall.friction, usual) if self.friction is None else self.friction
         return Backup(side, section, face, layout.mouth[1] - tips, friction)

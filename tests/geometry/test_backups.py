@@ -114,7 +114,8 @@ def test_by_default_a_ring_lies_away_from_each_pressure(steps, sides):
 
 def test_material_and_friction_have_defaults():
     case = case_of(gland={"friction": 0.3})
-    assert (case.backup.material.name, case.layout.backups[0].friction) == ("ptfe", 0.3)
+    assert (case.backup.material.name, case.layout.backups[0].friction) == ("ptfe", 0.1)
+    assert case_of(gland={"friction": 0.3}, material="nbr-90").layout.backups[0].friction == 0.3
     assert case_of(friction=0).layout.backups[0].friction == 0
 
 
