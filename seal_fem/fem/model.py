@@ -282,7 +282,7 @@ class RingModel:
         if self.setting.layout.mouth is not None and not state.passing:
             cuts = self.setting.inspector.cuts(self.mesh, state) / self.setting.layout.thickness
             cutting = 2.0 * (cuts > 0.8 * MAX_CUT)
-            on_surface, worst = np.maximum(on_surface, cutting[:, None]), max(worst, cutting.max())
+            on_surface, worst = np.maximum(on_surface, cutting[:, None]), max(worst, float(cutting.max()))
         # Rubber keeps its volume, so the scatter of the volume ratio in a cell measures its error.
         ratios = self.volume_ratios(state)
         scatter = np.ptp(np.log(np.maximum(ratios, 0.05)), axis=1)
