@@ -79,7 +79,7 @@ def _unresolved(case: Case, summary: Mapping[str, Any]) -> list[str]:
         for side, ring in state.get("backups", {}).items()
         if state["fluid_pressure_MPa"] and side != state["side"]
     ]
-    if max(openings, default=0.0) > MAX_OPENING * case.layout.thickness:
+    if openings and max(openings) > MAX_OPENING * case.layout.thickness:
         warnings.append(
             f"The back-up ring's face stands {max(openings):.2g} mm off the metal. The seal is "
             "taken not to enter that gap."

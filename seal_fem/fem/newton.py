@@ -16,6 +16,7 @@ TOLERANCE = 1e-5
 # States on the way only carry the friction history; the next increment removes their residual.
 PASSING_TOLERANCE = 0.05
 MAX_FACTORISATIONS = 24
+UNKNOWNS_PER_STEP = 600  # New factors cost about one more step for each so many unknowns.
 WILD_GUESS = 30.0  # an unbalanced stress, in shear moduli, that marks a crushed element
 MAX_RELAPSE = 4.0  # by how much a step may raise a large error
 SAFE_STRAIN, MAX_STRAIN = 0.35, 0.5  # of the surface, in one iteration
@@ -55,8 +56,7 @@ class Mechanics(System):
             if (hold := progress.hold_for(now.error)) is not None:
                 increment.hold(hold, now.positions)
                 factors, tolerance = None, PASSING_TOLERANCE
-            # A solve is twenty times cheaper than new factors.
-            if not (factors and factors.status == now.status and now.error < last / 3):
+            if not (factors and factors.status == now.status and self._pays(now, last, tolerance)):
                 increment.tangent(iterate, before, now)
                 drag = drag / 4 * (drag.max() > LEAST_DRAG)
                 factors, drag = self._factorise(now, drag, progress.rippling)
@@ -81,6 +81,11 @@ class Mechanics(System):
             passing=tolerance > TOLERANCE,
             held=progress.held,
         )
+
+    def _pays(self, now: Linearisation, last: float, tolerance: float) -> bool:
+        """Whether old factors, at the rate they have just shown, finish sooner than new ones."""
+        rate, steps = now.error / last, 1.5 + self.solid.size / UNKNOWNS_PER_STEP
+        return rate < 1 / 3 and now.error * rate**steps < tolerance
 
     def _factorise(self, now: Linearisation, drag: Array, stalled: bool) -> tuple[Factors, Array]:
         """Factorise the assembled tangent; if Newton has stalled, with enough drag to steady it.
