@@ -1,9 +1,9 @@
 """Check the error that `--accuracy` states against a much finer solution, on random designs.
 
-Usage: python benchmarks/error_bars.py [--seed N] [--count N] [--jobs N] [--accuracy "2 %"]
+Usage: python benchmarks/error_bars.py [--seed N] [--count N] [--jobs N] [--accuracy "5 %"]
 
-A design is covered if every figure's stated error reaches the solution with elements half the size
-of the finest that the estimate used. Designs with strokes are taken without them.
+A design is covered if every figure's stated error reaches the solution at a refinement of 5.6,
+which has about thirty times the unknowns. Designs with strokes are taken without them.
 """
 
 import argparse
@@ -16,6 +16,8 @@ from envelope import design
 
 import seal_fem as sf
 
+FINEST = 5.6
+
 
 def shares(seed: int, accuracy: str, number: int) -> list[float]:
     """Return each figure's distance from the finer solution over its stated error."""
@@ -23,8 +25,7 @@ def shares(seed: int, accuracy: str, number: int) -> list[float]:
     case = case.replace(steps=case.steps[:2])
     try:
         estimate = sf.solve(case, accuracy=accuracy)["accuracy"]
-        refinement = 2 * estimate["refinements"][-1]
-        finer = sf.solve(case.replace(solver={"refinement": refinement}))
+        finer = sf.solve(case.replace(solver={"refinement": FINEST}))
         found = [
             abs(figure["value"] - finer[path]) / figure["error"]
             for path, figure in estimate["figures"].items()
@@ -34,7 +35,7 @@ def shares(seed: int, accuracy: str, number: int) -> list[float]:
         return [float("inf")]
     errors = " ".join(f"{figure['relative_error']:.2%}" for figure in estimate["figures"].values())
     print(
-        f"{number:3} against {refinement:g}: stated {errors}; used "
+        f"{number:3} at {estimate['refinements'][-1]:g}: stated {errors}; used "
         + " ".join(f"{share:.2f}" for share in found),
         flush=True,
     )
@@ -46,7 +47,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name, default in (("seed", 1), ("count", 30), ("jobs", 2)):
         parser.add_argument(f"--{name}", type=int, default=default)
-    parser.add_argument("--accuracy", default="2 %")
+    parser.add_argument("--accuracy", default="5 %")
     options = parser.parse_args()
     with ProcessPoolExecutor(options.jobs, get_context("spawn")) as pool:
         rows = list(pool.map(partial(shares, options.seed, options.accuracy), range(options.count)))

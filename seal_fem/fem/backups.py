@@ -13,6 +13,7 @@ from seal_fem.fem.joint import Joint, Neighbour
 from seal_fem.fem.meshing import SectionMesh, SizeField
 from seal_fem.fem.model import RingModel, Setting
 from seal_fem.fem.remeshing import Handover
+from seal_fem.fem.renewal import renewal
 from seal_fem.geometry.layout import Backup
 
 ACROSS_WIDTH = 3  # elements, at least
@@ -132,9 +133,9 @@ class BackedModel(RingModel):
 
     def renewed(self, state: Equilibrium, *, coarsen: bool) -> "Handovers | None":
         """Return the way to new meshes for those rings that need them, or None if none does."""
-        seal = self.handover(state, coarsen=coarsen)
+        seal = renewal(self, state, coarsen=coarsen)
         others = [
-            backup.handover(own, coarsen=coarsen)
+            renewal(backup, own, coarsen=coarsen)
             for backup, own in zip(self.backups, state.backups, strict=True)
         ]
         if not (seal or any(others)):

@@ -8,7 +8,8 @@ from seal_fem.arrays import Array
 from seal_fem.errors import SolveError
 from seal_fem.fem.equilibrium import Equilibrium
 from seal_fem.fem.model import RingModel
-from seal_fem.fem.stepper import Path, Stepper
+from seal_fem.fem.ramps import Path
+from seal_fem.fem.stepper import Stepper
 from seal_fem.fem.tractions import part_forces
 
 MAX_STROKES = 60

@@ -1,4 +1,4 @@
-"""A tangent with entries beyond its mesh's pattern, where rubber touches rubber."""
+"""A tangent with entries beyond its mesh's pattern, where rubber touches rubber or creases."""
 
 import numpy as np
 
@@ -32,16 +32,11 @@ class LinkedLU:
 
     def _widen(self, groups: list[Array]) -> None:
         count = len(self._dofs)
-        self._linked = np.eye(count, k=2, dtype=bool) | np.eye(count, k=-2, dtype=bool)
+        self._linked = np.abs(np.subtract.outer(range(count), range(count))) <= SPARE
         for nodes in groups:
             near = (nodes[..., None] + np.arange(-SPARE, SPARE + 1)).reshape(len(nodes), -1)
             near = near.clip(0, count - 1)
             self._linked[near[:, :, None], near[:, None]] = True
-        self._linked |= (
-            np.eye(count, dtype=bool)
-            | np.eye(count, k=1, dtype=bool)
-            | np.eye(count, k=-1, dtype=bool)
-        )
         rows, columns = self._dofs[np.array(np.nonzero(self._linked))]
         keys = np.union1d(self._own, rows[:, :, None] * self._size + columns[:, None])
         row_starts = np.searchsorted(keys, np.arange(self._size + 1) * self._size)

@@ -21,9 +21,10 @@ from seal_fem.fem.elements import (
 from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads
 from seal_fem.fem.meshing import SectionMesh, SizeField, graded_mesh
 from seal_fem.fem.newton import Mechanics, Scales
-from seal_fem.fem.remeshing import MAX_TRIMMED, Handover, Succession
+from seal_fem.fem.remeshing import MAX_TRIMMED, Succession
+from seal_fem.fem.renewal import renewal
 from seal_fem.fem.rubber import Rubber
-from seal_fem.fem.sizing import ALONG_EDGE, MAX_CUT, SLACK, Inspector, first_sizes
+from seal_fem.fem.sizing import ALONG_EDGE, Inspector, first_sizes
 from seal_fem.fem.solid import Solid
 from seal_fem.fem.surface import Surface, edge_shapes, overlapped
 from seal_fem.fem.walls import RigidWalls
@@ -34,13 +35,7 @@ from seal_fem.steps import Pressurize, Pulse
 from seal_fem.units import DRAWING_TEMPERATURE
 
 MAX_REWETTINGS = 6
-CONTACT_SLACK = 1.45  # as SLACK, for the contact that seals
-MILD_SLACK = 2.6  # likewise, for a state on the way to count as it is
-VOLUME_SCATTER = 0.2  # in the logarithm of the volume ratio, that a cell should stay under
-LEAST_VOLUME = 0.1  # the volume ratio to which one node of a cell may fall
-MAX_DISTORTION = 7  # the ratio of length to width that a cell may reach
-ZONING_DISTORTION = 4  # beyond which a new mesh is made on the deformed ring
-COARSENING, KEEPING = 1.6, 1.1  # how much larger than the old elements new ones may be
+MAX_WAVERING = 6  # nodes by which the end of the wet zone may be in doubt
 _ALONG_EDGES = edge_shapes(ALONG_EDGE)[0]
 
 
@@ -202,9 +197,7 @@ class RingModel:
         tried: list[Array] = []
         for _ in range(MAX_REWETTINGS):
             state = self._balanced(start, guess, loads, tolerance, damping)
-            if state is None:
-                return None
-            if overlapped(state.positions).sum() > MAX_TRIMMED:
+            if state is None or overlapped(state.positions).sum() > MAX_TRIMMED:
                 return None
             effort, jumped = effort + state.effort, jumped or state.jumped
             state = replace(state, effort=effort, jumped=jumped)
@@ -217,7 +210,8 @@ class RingModel:
             if still_balanced(state, onward):
                 return onward
             # Between two ends of the wet zone that each call for the other, either will do.
-            if any(np.array_equal(wet, earlier) for earlier in tried):
+            close = state.passing or (wet != state.wet).sum() <= MAX_WAVERING
+            if close and any(np.array_equal(wet, earlier) for earlier in tried):
                 return state
             tried.append(start.wet)
             start = replace(start, wet=wet)
@@ -270,42 +264,4 @@ class RingModel:
 
     def renewed(self, state: Equilibrium, *, coarsen: bool) -> Succession | None:
         """Return the way to a model that resolves `state`, or None if this one does."""
-        return self.handover(state, coarsen=coarsen)
-
-    def handover(self, state: Equilibrium, *, coarsen: bool) -> Handover | None:
-        """Return the way to a better mesh for this ring alone, or None if it needs none."""
-        on_surface, worst = self.setting.inspector.surface_coarseness(self.mesh, state)
-        if self.seals and not state.passing:
-            in_contact = self.setting.inspector.contact_coarseness(self.mesh, state)
-            on_surface = np.maximum(on_surface, in_contact[:, None])
-            worst = max(worst, in_contact.max() * SLACK / CONTACT_SLACK)
-        if self.setting.layout.mouth is not None and not state.passing:
-            cuts = self.setting.inspector.cuts(self.mesh, state) / self.setting.layout.thickness
-            cutting = 2.0 * (cuts > 0.8 * MAX_CUT)
-            on_surface, worst = np.maximum(on_surface, cutting[:, None]), max(worst, float(cutting.max()))
-        # Rubber keeps its volume, so the scatter of the volume ratio in a cell measures its error.
-        ratios = self.volume_ratios(state)
-        scatter = np.ptp(np.log(np.maximum(ratios, 0.05)), axis=1)
-        displacement = self.displacement(state)
-        centres = (self.mesh.points + displacement)[self.mesh.cells].mean(axis=1)
-        floor = self.setting.inspector.least_sizes(
-            self.setting.walls.near(centres, state.loads.offsets), state.loads.pressure
-        )
-        in_cells = np.minimum(np.sqrt(scatter / VOLUME_SCATTER), self.cell_sizes / floor)
-        distortion = self.gauss.distortion(displacement).max()
-        if ratios.min() < LEAST_VOLUME or overlapped(state.positions).any():
-            distortion = np.inf
-        if max(worst, in_cells.max()) < SLACK and distortion < MAX_DISTORTION:
-            return None
-        deformed = bool(self.mesh.zone) or distortion > ZONING_DISTORTION
-        # Elements may grow only so much, unless the flow has shrunk them far below any need.
-        kept = 1 / (COARSENING if coarsen else KEEPING)
-        least = self.setting.inspector.least_sizes(state.proximity, state.loads.pressure)[
-            self.mesh.edges
-        ].min(axis=1)
-        edges_kept = np.minimum(kept, self.surface.lengths(state.positions) / (0.4 * least))
-        on_surface = np.maximum(on_surface, edges_kept[:, None])
-        # Gmsh's cells come out 13 % under the size asked for.
-        in_cells = np.clip(in_cells, np.minimum(0.87 * kept, self.cell_sizes / (0.4 * floor)), 2.0)
-        mild = deformed and worst < MILD_SLACK
-        return Handover(self, state, on_surface, in_cells, deformed=deformed, mild=mild)
+        return renewal(self, state, coarsen=coarsen)

@@ -16,7 +16,6 @@ ALONG_EDGE = np.linspace(-1, 1, 9)
 ELEMENTS_PER_CONTACT = 7
 EDGE_ANGLE = 0.3  # radians of a wall's edge that one element may span
 SURFACE_ANGLE = 0.45  # radians that the surface may turn within one element
-SLACK = 1.7  # how much coarser than wanted an element may get before the mesh is renewed
 MAX_CUT = 5e-3  # of the section's thickness, between nodes
 GRADING = 0.6  # how fast elements grow with the distance from a fine place
 

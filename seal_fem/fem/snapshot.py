@@ -32,6 +32,8 @@ def _soundness(model: RingModel, state: Equilibrium) -> dict[str, float]:
         "least_volume_ratio": float(model.volume_ratios(state).min()),
         "wall_cut_mm": float(setting.inspector.cuts(model.mesh, state).max()),
     }
+    if state.held:
+        raise SolveError("part of the surface has not come to rest")
     if measures["force_imbalance"] > MAX_IMBALANCE:
         raise SolveError(f"the forces are {measures['force_imbalance']:.1%} out of balance")
     if measures["least_volume_ratio"] <= 0:

@@ -1,9 +1,8 @@
 """Taking a model from one set of loads to another: increments, cutbacks, damping, remeshing."""
 
-from bisect import bisect_left
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -11,8 +10,8 @@ import numpy as np
 from seal_fem.arrays import Array
 from seal_fem.errors import SolveError
 from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads
-from seal_fem.fem.guesses import extrapolated, guided, inside_like
 from seal_fem.fem.newton import PASSING_TOLERANCE, TOLERANCE, Mechanics
+from seal_fem.fem.ramps import Path, Ramp, inside_like
 
 if TYPE_CHECKING:
     from seal_fem.fem.model import RingModel
@@ -20,9 +19,6 @@ if TYPE_CHECKING:
 
 LEAST_DAMPING, FIRST_DAMPING, MAX_DAMPING = 1e-6, 1e-2, 1e3
 PRESSURE_GROWTH = 0.6  # the logarithm of the ratio between two pressures in a ramp
-# An increment that took up to so many factorisations lets the next one grow by so much.
-EFFORTS, GROWTH = (3, 5, 9), (1.7, 1.3, 1.0, 0.7)
-SMALL_STRAIN = 0.25  # of the surface, in one increment
 TRUSTED_DAMPING = 1e-4
 MAX_RELAPSES = 8  # failures without damping, at one load
 MAX_LINGERING = 3  # held states in a row, at one load
@@ -30,7 +26,6 @@ MAX_ATTEMPTS = 2000
 MAX_MESHES_PER_INCREMENT = 6
 BLOW_BY_RESOLUTION, EXTRUSION_RESOLUTION = 0.004, 0.01  # of a ramp
 
-type Path = list[tuple[float, Equilibrium]]
 type Watch = Callable[[Equilibrium, Equilibrium], None]
 
 
@@ -75,26 +70,6 @@ class Record:
     remeshes: int = 0
 
 
-@dataclass
-class _Ramp:
-    origin: Loads
-    target: Loads
-    size: float
-    least: float = 0.0
-    done: float = 0.0
-    before: Equilibrium | None = None
-    last_size: float = 0.0
-    drift: Array | None = None
-    guide: Path = field(default_factory=list)
-
-    def next_size(self) -> float:
-        """Return the guide's next increment, or else one that divides what is left evenly."""
-        left = 1 - self.done
-        if len(self.guide) > 1 and self.guide[1][0] > self.done:
-            return self.guide[1][0] - self.done
-        return left / np.ceil(left / self.size - 0.25) if left > self.size else left
-
-
 @dataclass(frozen=True)
 class _Rest[M]:
     """The last state with no damping, and all that is needed to go back to it."""
@@ -102,14 +77,7 @@ class _Rest[M]:
     model: M
     state: Equilibrium
     luggage: tuple[Equilibrium, ...]
-    ramp: _Ramp
-
-
-def _barely_strained(before: Equilibrium, after: Equilibrium) -> bool:
-    was, now = (np.diff(state.positions, axis=0) for state in (before, after))
-    return bool(
-        (np.linalg.norm(now - was, axis=1) < SMALL_STRAIN * np.linalg.norm(was, axis=1)).all()
-    )
+    ramp: Ramp
 
 
 class Stepper[M: Model]:
@@ -155,11 +123,10 @@ class Stepper[M: Model]:
         """
         if largest < 1:
             first, largest = first / self.pace, largest / self.pace
-        ramp = _Ramp(self.state.loads, target, min(first, largest), drift=drift, guide=guide or [])
-        ramp.least, damping = ramp.size / 20, 0.0
+        first, damping, lingering = min(first, largest), 0.0, 0
+        ramp = Ramp(self.state.loads, target, first, first / 20, largest, drift, guide or [])
         model, path = self.model, [(0.0, self.state)]
         rest, relapses = _Rest(self.model, self.state, self.luggage, replace(ramp)), 0
-        lingering = 0
         for _ in range(MAX_ATTEMPTS):
             size = ramp.next_size() if self.state is rest.state else 0.0
             reached = self._attempt(ramp, size, damping)
@@ -193,9 +160,8 @@ class Stepper[M: Model]:
                 continue
             self.record.increments += 1
             self.record.damped_increments += bool(damping)
-            ramp.before = None if reached.jumped or damping or not size else self.state
-            start, self.state, ramp.last_size = self.state, reached, size
-            ramp.done = 1.0 if size == 1 - ramp.done else ramp.done + size
+            start, self.state = self.state, reached
+            ramp.advance(size, None if reached.jumped or damping or not size else start)
             if damping:
                 damping *= 0.05 if reached.effort <= 3 else 0.25
                 damping *= damping > LEAST_DAMPING
@@ -213,11 +179,7 @@ class Stepper[M: Model]:
                 raise ExtrudedError
             if ramp.done == 1 and not reached.held:
                 return path if self.model is model else []
-            growth = GROWTH[bisect_left(EFFORTS, reached.effort)]
-            # Effort that went into a jump at the fluid's front is no less in a shorter increment.
-            if growth <= 1 and size and _barely_strained(start, reached):
-                growth = GROWTH[1]
-            ramp.size = min(max(size or ramp.size, ramp.least) * growth, largest)
+            ramp.resize(start, reached)
         where = f"{ramp.done:.0%} of the way"
         if ramp.target.pressure != ramp.origin.pressure:
             where = f"{rest.state.loads.pressure:.3g} MPa"
@@ -252,28 +214,15 @@ class Stepper[M: Model]:
         )
         return self.ramp(target, first=size / 2, largest=size, guide=guide, watch=watch)
 
-    def _predict(self, ramp: _Ramp, size: float) -> Iterate:
-        now = self.state
-        if not size:
-            return now
-        if len(ramp.guide) > 1:
-            return guided(now, ramp.guide[0][1], ramp.guide[1][1])
-        if ramp.before is not None:
-            return extrapolated(now, ramp.before, size / ramp.last_size)
-        unknowns = now.unknowns.copy()
-        if ramp.drift is not None:
-            unknowns[self.model.mechanics(now.loads).solid.displacement_dofs] += size * ramp.drift
-        return replace(now, unknowns=unknowns)
-
-    def _attempt(self, ramp: _Ramp, size: float, damping: float) -> Equilibrium | None:
+    def _attempt(self, ramp: Ramp, size: float, damping: float) -> Equilibrium | None:
         """Solve one increment, on as many new meshes as it takes to resolve it.
 
         A new mesh is adopted once the increment has converged on it. A state on the way that the
         old mesh nearly resolves is only carried over, and the next increment balances it.
         """
         model: Any = self.model
-        start, guess = self.state, self._predict(ramp, size)
-        fraction = 1.0 if size == 1 - ramp.done else ramp.done + size
+        start, guess = self.state, ramp.guess(self.state, size, model.mechanics)
+        fraction = ramp.after(size)
         tolerance = TOLERANCE if fraction == 1 and not damping else PASSING_TOLERANCE
         origin, target, luggage = ramp.origin, ramp.target, self.luggage
         carried = None

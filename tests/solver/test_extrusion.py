@@ -59,7 +59,7 @@ def test_forces_and_volume_carry_over_a_remesh(monkeypatch):
     stepper = analyse(ring_at(15)).stepper
     model, state = stepper.model, stepper.state
     with monkeypatch.context() as strict:
-        strict.setattr("seal_fem.fem.model.MAX_DISTORTION", 0)
+        strict.setattr("seal_fem.fem.renewal.MAX_DISTORTION", 0)
         handover = model.renewed(state, coarsen=True)
     renewed = Stepper(handover.model, handover.state(state))
     renewed.polish()
@@ -134,3 +134,23 @@ def test_a_sample_of_random_designs_answers_with_balanced_forces(number):
         )
         fluid = state["fluid_pressure_MPa"] * np.pi * np.ptp(radii**2)
         assert state["axial_reaction_N"] == pytest.approx(fluid, rel=0.01)
+
+
+@pytest.mark.parametrize("number", [34, 40, 81])
+def test_strokes_finish_where_friction_passes_the_shear_modulus(number):
+    """Designs of the envelope whose surface sticks, jumps and creases at the fluid's front."""
+    case = runpy.run_path(str(ROOT / "benchmarks/envelope.py"))["design"](2, number)
+    pressure, friction = case.steps[1].pressure, case.gland.friction
+    assert friction * pressure > 1.5 * case.ring.material.hyperelastic.shear_modulus
+    result = sf.solve(case)
+    radii = case.layout.frame.origin[0] + np.array(
+        [0, case.layout.frame.up[0] * case.layout.height]
+    )
+    for end in ("outstroke", "instroke"):
+        state = result[f"states.{end}"]
+        assert state["axial_reaction_N"] == pytest.approx(pressure * np.pi * np.ptp(radii**2), 0.01)
+        wall = state["walls"]["counterface"]
+        assert wall["friction_force_N"] <= friction * wall["normal_force_N"]
+    loop = result.curves["reciprocate-hot"]
+    work = abs(np.trapezoid(loop["force_N"], loop["travel_mm"]))
+    print(number, result["thermal.friction_power_W"], 1e-3 * work)
