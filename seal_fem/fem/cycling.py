@@ -10,7 +10,7 @@ from seal_fem.fem.equilibrium import Equilibrium
 from seal_fem.fem.model import RingModel
 from seal_fem.fem.ramps import Path
 from seal_fem.fem.stepper import Stepper
-from seal_fem.fem.tractions import part_forces
+from seal_fem.fem.tractions import part_forces, surface_forces
 
 MAX_STROKES = 60
 REPEAT_FORCE = 0.005  # of the change in force over a stroke
@@ -18,6 +18,7 @@ REPEAT_POSITION = 0.002  # of the section's thickness
 REMESHING_NOISE = 3  # by which both are widened where the mesh has changed within the cycle
 FIRST_TRAVEL = 0.025  # likewise, in the first increment after a reversal
 LEAST_INCREMENTS = 5
+LOOP_IMBALANCE = 0.02
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,8 @@ class Cycle:
         rows = [_loop_row(stepper.model, stepper.state)]
 
         def watch(_: Equilibrium, state: Equilibrium) -> None:
-            rows.append(_loop_row(stepper.model, state))
+            if not state.held or _nearly_balanced(state):
+                rows.append(_loop_row(stepper.model, state))
 
         model, earlier = stepper.model, self.strokes[-2:]
         # The start of the last stroke comes along too, as its friction work is a difference.
@@ -157,6 +159,12 @@ class Cycle:
 
 def _backups_dissipated(state: Equilibrium) -> Array:
     return np.array([own.dissipated.sum(axis=1) for own in state.backups]).reshape(-1, 2)
+
+
+def _nearly_balanced(state: Equilibrium) -> bool:
+    """Whether the axial force on the counterface is worth plotting, though some nodes are held."""
+    net = sum(surface_forces(own)[:, 1].sum() for own in (state, *state.backups))
+    return bool(abs(net) < LOOP_IMBALANCE * abs(part_forces(state)[0, 1]))
 
 
 def _loop_row(model: RingModel, state: Equilibrium) -> list[float]:

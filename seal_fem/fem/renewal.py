@@ -35,8 +35,9 @@ def _surface_coarseness(model: "RingModel", state: Equilibrium) -> tuple[Array, 
         worst = max(worst, in_contact.max() * SLACK / CONTACT_SLACK)
     if layout.mouth is not None:
         cutting = 2.0 * (inspector.cuts(mesh, state) > 0.8 * MAX_CUT * layout.thickness)
-        on_surface, worst = np.maximum(on_surface, cutting[:, None]), max(worst, cutting.max())
-    return on_surface, float(worst)
+        on_surface = np.maximum(on_surface, cutting[:, None])
+        worst = max(worst, float(cutting.max()))
+    return on_surface, worst
 
 
 def renewal(model: "RingModel", state: Equilibrium, *, coarsen: bool) -> Handover | None:

@@ -12,7 +12,7 @@ from seal_fem.fem.model import RingModel
 from seal_fem.fem.sizing import MAX_CUT
 from seal_fem.fem.stresses import Stresses, von_mises
 from seal_fem.fem.surface import overlapped
-from seal_fem.fem.tractions import Tractions, drawn_wall, on_backups, part_forces
+from seal_fem.fem.tractions import Tractions, drawn_wall, on_backups, part_forces, surface_forces
 from seal_fem.state import CONTACT, FLUID, VENTED, State
 
 MAX_IMBALANCE = 1e-3  # of the forces on the ring
@@ -21,9 +21,7 @@ MAX_IMBALANCE = 1e-3  # of the forces on the ring
 def _soundness(model: RingModel, state: Equilibrium) -> dict[str, float]:
     """Measure what makes a converged state trustworthy; raise `SolveError` if it is not."""
     setting = model.setting
-    forces = state.forces.sum(axis=0) - state.loads.pressure * state.wet[:, None] * state.areas
-    if state.mutual is not None and state.reactions is not None:
-        forces += state.mutual + state.reactions
+    forces = surface_forces(state)
     # Along the radius, the ring's hoop stress carries the rest.
     net = forces.sum(axis=0)[1 if setting.revolution.axisymmetric else 0 :]
     least_force = 1e-3 * setting.card.hyperelastic.shear_modulus * state.node_areas.sum()

@@ -22,6 +22,14 @@ def wall_forces(state: Equilibrium) -> Array:
     return state.forces + fluid[..., None] * state.proximity.normal
 
 
+def surface_forces(state: Equilibrium) -> Array:
+    """Return the whole force on each node, of walls, fluid and rubber."""
+    forces = state.forces.sum(axis=0) - state.loads.pressure * state.wet[:, None] * state.areas
+    if state.mutual is not None and state.reactions is not None:
+        forces += state.mutual + state.reactions
+    return forces
+
+
 def part_forces(state: Equilibrium) -> Array:
     """Return the whole force of each part, on the seal and its back-up rings together."""
     return np.hstack([wall_forces(state), *(own.forces for own in state.backups)]).sum(axis=1)

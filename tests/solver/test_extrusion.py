@@ -151,6 +151,3 @@ def test_strokes_finish_where_friction_passes_the_shear_modulus(number):
         assert state["axial_reaction_N"] == pytest.approx(pressure * np.pi * np.ptp(radii**2), 0.01)
         wall = state["walls"]["counterface"]
         assert wall["friction_force_N"] <= friction * wall["normal_force_N"]
-    loop = result.curves["reciprocate-hot"]
-    work = abs(np.trapezoid(loop["force_N"], loop["travel_mm"]))
-    print(number, result["thermal.friction_power_W"], 1e-3 * work)
