@@ -15,6 +15,8 @@ REFINEMENTS = (1.0, 1.4, 2.0, 2.8, 4.0)
 # Contact moves from node to node, so errors fall unevenly: at first order, a step of 1.4 leaves
 # 2.5 times the last change, and one change alone may be small by chance.
 SAFETY = 2.5
+# Three meshes may even agree by chance; this much, over the refinement squared, is always in doubt.
+LEAST_ERROR = 0.02
 
 
 def _figures(summary: Mapping[str, Any]) -> Iterator[tuple[str, float, float]]:
@@ -38,6 +40,7 @@ def _errors(results: list[Result], tolerance: float) -> dict[str, dict[str, Any]
         values = [level[path] for level in levels if path in level][-3:]
         changes = [after - before for before, after in pairwise(values)]
         error = max(SAFETY * abs(changes[-1]), abs(value - values[0])) if changes else abs(scale)
+        error = max(error, LEAST_ERROR * abs(scale) / results[-1].case.solver.refinement**2)
         settled = error <= tolerance * abs(scale)
         # Toward a sharp corner, each refinement adds as much as the last one did.
         growing = len(changes) == 2 and 0 < 0.9 * changes[0] < changes[1] and not settled

@@ -112,8 +112,8 @@ class Tractions:
         """Return a wall's part of the summary."""
         part, nearest = self._on(wall)
         state, on = self._state, nearest & self.touching[part]
-        # The ramp of the friction law places the fluid's front between two nodes.
-        drying = self._model.mechanics(state.loads).drying_forces(state.loads.pressure)
+        # The shortest ramp of the friction law places the fluid's front between two nodes.
+        drying = self._model.mechanics(state.loads).drying_forces(0.0)
         dry = dryness(state.pressing[part], drying)[0]
         pressing = state.pressing[part] + dry * self._fluid * self._areas[part]
         if self._model.setting.walls.bonded.any():  # A bond pulls as well.
