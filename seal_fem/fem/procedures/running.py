@@ -6,11 +6,12 @@ from typing import Any
 
 from seal_fem.errors import SolveError
 from seal_fem.fem.analysis import Analysis
-from seal_fem.fem.procedures import age, cycles, install, static
+from seal_fem.fem.procedures import age, cycles, extrusion, install, static
 from seal_fem.fem.stepper import BlowByError, ExtrudedError
 from seal_fem.steps import CyclicStep
 
 FIRM_MARGIN = 0.5  # shear moduli; a contact that really gives way fades to nothing first
+TEARING_STRETCH = 6.0  # beyond the elongation at break of seal compounds
 PROCEDURES: dict[str, Callable[[Analysis, Any, str], None]] = {
     "install": install.install,
     "pressurize": static.pressurize,
@@ -45,6 +46,15 @@ def heat(analysis: Analysis, number: int) -> None:
 def _until_the_ring_fails(analysis: Analysis, name: str) -> Iterator[None]:
     try:
         yield
+    except SolveError as error:
+        stepper = getattr(analysis, "stepper", None)
+        stretch = stepper and 1 + extrusion.peak_strain(stepper.model, stepper.state)
+        if stretch and stretch > TEARING_STRETCH:
+            raise SolveError(
+                f"{error}. By then the rubber was stretched {stretch:.0f}-fold, and would have "
+                "torn; lower the friction, narrow the gap, or add a back-up ring"
+            ) from None
+        raise
     except BlowByError:
         analysis.stepper.polish()
         pressure = float(analysis.stepper.state.loads.pressure)
