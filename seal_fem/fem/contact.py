@@ -92,7 +92,10 @@ def _outer(one: Array, other: Array) -> Array:
 
 
 def respond(pairs: Pairs, *, as_before: bool = False) -> Response:
-    """Choose each pair's state and linearise its force, for pairs that are pressed or bonded."""
+    """Choose each pair's state and linearise its force, for pairs that are pressed or bonded.
+
+    With `as_before`, the forces alone choose it, as they stood at the end of the last increment.
+    """
     normal, soft, hard = pairs.normal, pairs.stiffness, RIGIDITY * pairs.stiffness
     identity = np.eye(normal.shape[1])
     pressing = _dot(pairs.force, normal)

@@ -14,7 +14,7 @@ from seal_fem.fem.surface import Surface, edge_shapes
 from seal_fem.fem.walls import FAR, Proximity
 
 FOLD_ANGLE = 1.3  # radians by which free surface must turn inward before it is searched
-CORNER = 0.7  # radians
+CORNER = 0.7  # radians between two edges, beyond which their joint is sharp
 # The way round its root under which a fold is left to `creasing`: in elements, or in thicknesses.
 CREASE_ELEMENTS, CREASE_LENGTH = 2.5, 0.15
 FOLD_REACH = 0.2  # of the section's thickness
@@ -104,10 +104,6 @@ class Touch:
         )
 
 
-def _complex(points: Array) -> Array:
-    return points[..., 0] + 1j * points[..., 1]
-
-
 def _against(places: Array, edges: Array, count: int) -> tuple[Array, Array]:
     """Return the first nodes in the frame of each half edge, from 0 to 1, and the half's length."""
     starts = places[edges[:, :2].ravel()]
@@ -120,7 +116,7 @@ def fold(wall: int, edges: Array, positions: Array, free: Array, thickness: floa
 
     Only the earlier side of a fold touches the later one: both ways round, it would lock.
     """
-    places = _complex(positions[: len(free)])
+    places = positions[: len(free)] @ [1, 1j]
     chords = np.roll(places, -1) - places
     turned = np.cumsum(np.tile(np.angle(chords / np.roll(chords, 1)) * free, 2))
     if (np.maximum.accumulate(turned) - turned).max() < FOLD_ANGLE:
@@ -165,7 +161,7 @@ class Facing:
         self._lengths = Surface(self._edges, surface.revolution).lengths(positions)
         self._stations = np.append(0, np.cumsum(self._lengths))
         # A window stops at the end of its track, and does not reach round a sharp corner.
-        halves = np.diff(_complex(positions)[self._edges], axis=1)
+        halves = np.diff(positions[self._edges] @ [1, 1j], axis=1)
         breaks = (np.angle(halves[1:, 0] / halves[:-1, 1]) > CORNER) | (np.diff(self._track) > 0)
         limits = self._stations[np.flatnonzero([True, *breaks, True])]
         run = np.append(0, np.cumsum(breaks))
@@ -174,7 +170,7 @@ class Facing:
 
     def touch(self, positions: Array) -> Touch:
         """Project the seal's nodes, which come first; the others touch nothing."""
-        places, count = _complex(positions), len(self._allowed)
+        places, count = positions @ [1, 1j], len(self._allowed)
         local, lengths = _against(places, self._edges, count)
         along, rows = np.clip(local.real, 0, 1), np.arange(count)
         half = np.where(self._allowed, np.abs(local - along) * lengths, FAR).argmin(axis=1)

@@ -71,9 +71,9 @@ class System:
         lu: The factors of the tangent; the `*_entries` are positions among its values.
         sections: The area of material behind each surface node.
         stiffness: About how stiffly the rubber holds each.
-        inner_stiffness: Likewise for each unknown that is a movement inside the body.
-        friction: As (wall, node). After the walls come any back-up rings, and last the rubber.
         tether: The part of that stiffness with which each is tied, in the matrix.
+        inner_stiffness: The stiffness of each unknown that is a movement inside the body.
+        friction: As (wall, node). After the walls come any back-up rings, and last the rubber.
         own: How many of the surface's nodes are the seal's; they come first.
         weights: For each equation, what turns its residual into a stress.
     """
@@ -112,6 +112,7 @@ class System:
         # Rubber that strain has stiffened takes more stress for the same error.
         sections = sections * zone.stiffening
         self.sections = sections[surface_nodes]
+        # Contact must expect the firmer hold on volume, or nodes stick and slip in turn.
         stiffness = 3 * (2 * zone.firmness - 1) * scales.modulus * sections / scales.sizes
         self.stiffness, self.inner_stiffness = stiffness[surface_nodes], np.zeros(solid.size)
         self.inner_stiffness[solid.displacement_dofs] = stiffness[:, None]
