@@ -66,12 +66,6 @@ class BackupModel(RingModel):
         after, before = facing[count:].argmin(), facing[::-1].argmin()
         return np.roll(edges, before, axis=0)[: before + count + after]
 
-    def beside(self, loads: Loads, temperature: float) -> Loads:
-        """Return what acts on it under the seal's `loads`; it neither swells nor ages."""
-        count = len(self.mesh.points)
-        fields = {"temperature": np.full(count, temperature), "swell": np.zeros(count)}
-        return replace(loads, fields=fields)
-
 
 class BackedModel(RingModel):
     """The seal, whose states carry those of its `backups`."""
@@ -91,10 +85,10 @@ class BackedModel(RingModel):
         return type(self)(setting, mesh, backups)
 
     def _loads_beside(self, loads: Loads) -> list[Loads]:
-        """Return the loads on each back-up ring, which is as warm as the seal is on average."""
+        """Return the loads on each back-up ring: the seal's mean warmth, with no swell or age."""
         temperature = self.gauss.values(loads.fields["temperature"])
         mean = float(np.average(temperature, weights=self.gauss.volumes))
-        return [backup.beside(loads, mean) for backup in self.backups]
+        return [replace(loads, fields=backup.even_fields(mean)) for backup in self.backups]
 
     def resting(self, state: Iterate, loads: Loads, wet: Array) -> Equilibrium:
         """Take a state as one from which to start; back-up rings that it lacks are put in."""

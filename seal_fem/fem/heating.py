@@ -96,11 +96,9 @@ class Heating:
         strains = [lagrangian_strain(model.gauss, shape) for shape in displacements]
         self.amplitude = strain_amplitude(strains[0], strains[1], settings.strain_amplitude)
         self._volumes = model.gauss.volumes
-        work = cycle.outward.friction_work + cycle.inward.friction_work
-        self._friction = 1e-3 * frequency * work * settings.friction_heat
-
-        work = cycle.outward.backup_work + cycle.inward.backup_work
-        self._backup_friction = 1e-3 * frequency * work * settings.friction_heat
+        to_power = 1e-3 * frequency * settings.friction_heat
+        self._friction = to_power * (cycle.outward.friction_work + cycle.inward.friction_work)
+        self._backup_friction = to_power * (cycle.outward.backup_work + cycle.inward.backup_work)
         self._backup_friction *= settings.metal_conduction
 
         points = self._conducting_shape(displacements)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from types import SimpleNamespace
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads, picked, stacke
 from seal_fem.fem.facing import Track
 from seal_fem.fem.linear import SparseLU
 from seal_fem.fem.newton import Mechanics
+from seal_fem.fem.pattern import CompressedRows
 from seal_fem.fem.solid import Solid
 from seal_fem.fem.surface import Surface
 
@@ -47,9 +47,7 @@ class _Solids(Solid):
         self.pressure_dofs = _numbered_in_turn([s.pressure_dofs for s in solids], sizes)
         columns = _numbered_in_turn([s.matrix.indices for s in solids], sizes)
         row_starts = np.cumsum(np.concatenate([[0], *(np.diff(s.matrix.indptr) for s in solids)]))
-        self.matrix = SimpleNamespace(
-            indptr=row_starts, indices=columns, data=np.zeros(len(columns))
-        )
+        self.matrix = CompressedRows(np.zeros(len(columns)), columns, row_starts)
 
     def internal_forces(self, unknowns: Array) -> Array:
         return np.concatenate(
@@ -115,11 +113,15 @@ class Joint(Mechanics):
 
     def joined_state(self, state: Equilibrium) -> Equilibrium:
         """Return the seal's state and its neighbours' as one."""
-        parts = [state, *state.backups]
-        whole = self.resting(self.joined(state), state.loads, np.hstack([p.wet for p in parts]))
-        return replace(
-            whole,
+        parts, whole = [state, *state.backups], self.joined(state)
+        return Equilibrium(
+            whole.unknowns,
+            whole.forces,
+            mutual=whole.mutual,
+            loads=state.loads,
+            wet=np.hstack([part.wet for part in parts]),
             positions=np.vstack([part.positions for part in parts]),
+            areas=np.vstack([part.areas for part in parts]),
             proximity=stacked([part.proximity for part in parts], axis=1),
             dissipated=np.hstack([part.dissipated for part in parts]),
         )

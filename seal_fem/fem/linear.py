@@ -36,14 +36,17 @@ class SparseLU:
 
     There is no pivoting. The mixed tangent is quasi-definite, which needs none, and Newton's
     residual shows it if that ever fails.
+
+    Attributes:
+        keys: For each of `values`, its row times `size` plus its column.
     """
 
     def __init__(self, row_starts: Array, columns: Array, values: Array) -> None:
         """Wrap `values` without a copy: `factorise` reads whatever they then hold."""
-        self._size = size = len(row_starts) - 1
+        self.size = size = len(row_starts) - 1
         self.values = values
-        self._keys = np.repeat(np.arange(size) * size, np.diff(row_starts))
-        self._keys += columns
+        self.keys = np.repeat(np.arange(size) * size, np.diff(row_starts))
+        self.keys += columns
         pattern = (*(np.asarray(a, PETSc.IntType) for a in (row_starts, columns)), values)
         self._matrix = PETSc.Mat().createAIJWithArrays(size, pattern, comm=PETSc.COMM_SELF)
         self._right, self._left = self._matrix.createVecs()
@@ -60,7 +63,7 @@ class SparseLU:
 
     def positions(self, rows: Array, columns: Array) -> Array:
         """Return where entries of the pattern lie in `values`."""
-        return np.searchsorted(self._keys, rows * self._size + columns)
+        return np.searchsorted(self.keys, rows * self.size + columns)
 
     @one_thread()
     def factorise(self) -> None:

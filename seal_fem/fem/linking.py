@@ -11,10 +11,9 @@ SPARE = 2  # nodes along the surface that a contact may slide before the pattern
 class LinkedLU:
     """Adds blocks between surface nodes to a matrix, on a pattern that is kept while it serves."""
 
-    def __init__(self, row_starts: Array, columns: Array, values: Array, dofs: Array) -> None:
+    def __init__(self, own: SparseLU, dofs: Array) -> None:
         """Take the mesh's own matrix, and the unknowns (node, direction) of the surface."""
-        self._size, self._values, self._dofs = len(row_starts) - 1, values, dofs
-        self._own = np.repeat(np.arange(self._size) * self._size, np.diff(row_starts)) + columns
+        self._own, self._dofs = own, dofs
         self._linked = np.zeros((len(dofs), len(dofs)), bool)
 
     def summed(self, links: list[tuple[Array, Array]]) -> SparseLU:
@@ -23,7 +22,7 @@ class LinkedLU:
             self._widen([nodes for nodes, _ in links])
         lu = self._lu
         lu.values[:] = 0.0
-        lu.values[self._own_entries] = self._values
+        lu.values[self._own_entries] = self._own.values
         for nodes, blocks in links:
             dofs = self._dofs[nodes]
             entries = lu.positions(dofs[:, :, :, None, None], dofs[:, None, None])
@@ -31,14 +30,14 @@ class LinkedLU:
         return lu
 
     def _widen(self, groups: list[Array]) -> None:
-        count = len(self._dofs)
+        count, size = len(self._dofs), self._own.size
         self._linked = np.abs(np.subtract.outer(range(count), range(count))) <= SPARE
         for nodes in groups:
             near = (nodes[..., None] + np.arange(-SPARE, SPARE + 1)).reshape(len(nodes), -1)
             near = near.clip(0, count - 1)
             self._linked[near[:, :, None], near[:, None]] = True
         rows, columns = self._dofs[np.array(np.nonzero(self._linked))]
-        keys = np.union1d(self._own, rows[:, :, None] * self._size + columns[:, None])
-        row_starts = np.searchsorted(keys, np.arange(self._size + 1) * self._size)
-        self._lu = SparseLU(row_starts, keys % self._size, np.zeros(len(keys)))
-        self._own_entries = self._lu.positions(*np.divmod(self._own, self._size))
+        keys = np.union1d(self._own.keys, rows[:, :, None] * size + columns[:, None])
+        row_starts = np.searchsorted(keys, np.arange(size + 1) * size)
+        self._lu = SparseLU(row_starts, keys % size, np.zeros(len(keys)))
+        self._own_entries = self._lu.positions(*np.divmod(self._own.keys, size))

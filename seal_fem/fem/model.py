@@ -166,11 +166,15 @@ class RingModel:
         """The side of an equilateral triangle as large as each cell."""
         return np.sqrt(self.gauss.zoned_scale.mean(axis=1) * 2 / np.sqrt(3))
 
+    def even_fields(self, temperature: float) -> dict[str, Array]:
+        """Return the nodal fields of a ring at one temperature, with no swell."""
+        count = len(self.mesh.points)
+        return {"temperature": np.full(count, temperature), "swell": np.zeros(count)}
+
     def at_rest(self, offsets: Array) -> Equilibrium:
         """Return the free ring, with the walls drawn back by `offsets`."""
-        count, surface_count = len(self.mesh.points), len(self.mesh.boundary)
-        fields = {"temperature": np.full(count, DRAWING_TEMPERATURE), "swell": np.zeros(count)}
-        loads = Loads(offsets, 0.0, "inside", fields)
+        surface_count = len(self.mesh.boundary)
+        loads = Loads(offsets, 0.0, "inside", self.even_fields(DRAWING_TEMPERATURE))
         size = self.mechanics(loads).solid.size
         nothing = Iterate(np.zeros(size), np.zeros((2, surface_count, 2)))
         return self.resting(nothing, loads, np.zeros(surface_count, bool))

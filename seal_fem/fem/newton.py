@@ -15,7 +15,7 @@ __all__ = ["PASSING_TOLERANCE", "TOLERANCE", "Increment", "Mechanics", "Scales"]
 TOLERANCE = 1e-5
 # States on the way only carry the friction history; the next increment removes their residual.
 PASSING_TOLERANCE = 0.05
-MAX_FACTORISATIONS = 24
+MAX_WORK = 48  # steps and factorisations together
 UNKNOWNS_PER_STEP = 600  # New factors cost about one more step for each so many unknowns.
 WILD_GUESS = 30.0  # an unbalanced stress, in shear moduli, that marks a crushed element
 MAX_RELAPSE = 4.0  # by how much a step may raise a large error
@@ -51,7 +51,7 @@ class Mechanics(System):
         progress, last = Progress(passing=tolerance > TOLERANCE), 0.0
         # A guess is never taken on a loose tolerance: it may be far off in a soft mode.
         while now is not None and now.error > (tolerance if last else min(tolerance, TOLERANCE)):
-            if progress.steps + self.factorisations - counted >= 2 * MAX_FACTORISATIONS:
+            if progress.steps + self.factorisations - counted >= MAX_WORK:
                 return None
             if (hold := progress.hold_for(now.error)) is not None:
                 increment.hold(hold, now.positions)

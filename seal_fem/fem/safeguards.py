@@ -58,7 +58,7 @@ class Progress:
     @property
     def rippling(self) -> bool:
         """Whether a small error has stopped falling."""
-        stalled = self.steps > PROMPT_HOLD and self._best / 2 < self._error != self._best
+        stalled = self.steps > PROMPT_HOLD and self._error != self._best
         return stalled and self._error < 3 * RIPPLE and not self.held
 
     @property

@@ -138,8 +138,7 @@ class System:
     @cached_property
     def linked(self) -> LinkedLU:
         """The matrix of `lu`, to which contact between two surfaces of rubber can be added."""
-        matrix = self.solid.matrix
-        return LinkedLU(matrix.indptr, matrix.indices, self.lu.values, self.dofs)
+        return LinkedLU(self.lu, self.dofs)
 
     def tracks(self, start: Equilibrium) -> list[Track]:
         """Return the surfaces of rubber that the seal may touch in an increment from `start`."""
