@@ -1,6 +1,12 @@
-"""Moving the counterface to and fro until the cycle repeats."""
+"""Moving the counterface to and fro until the cycle repeats.
 
-from dataclasses import dataclass, replace
+Rubber that sticks, jumps and is meshed anew all along its strokes never repeats itself. Such a
+cycle has settled once its figures have stopped drifting, and what is left of their change is
+scatter.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -19,6 +25,7 @@ REMESHING_NOISE = 3  # by which both are widened where the mesh has changed with
 FIRST_TRAVEL = 0.025  # likewise, in the first increment after a reversal
 LEAST_INCREMENTS = 5
 LOOP_IMBALANCE = 0.02
+ERRATIC_MESHES = 4  # in a stroke with jumps, from which it is not expected to repeat
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,7 @@ class Stroke:
         solved: The end on the mesh where it is in equilibrium.
         path: The states on the way; empty if the mesh has changed.
         loop: The counterface's offset and force, the pressure and the extrusion on the way.
+        erratic: Whether the surface jumped on the way, and the mesh changed again and again.
     """
 
     end: Equilibrium
@@ -42,6 +50,7 @@ class Stroke:
     solved: tuple[RingModel, Equilibrium]
     path: Path
     loop: Array
+    erratic: bool
 
     @property
     def place(self) -> Array:
@@ -60,12 +69,16 @@ class Cycle:
         pressures: At the ends of an outward and an inward stroke, if the fluid pulses.
         position: Where the counterface is, in swings from the middle.
         strokes: The last three.
+        marks: The force along the swing and the `place`, at the end of every stroke so far.
+        scatter: By how much those have differed from one erratic cycle to the next.
     """
 
     swing: Array
     pressures: tuple[float, float] | None = None
     position: float = 0.0
     strokes: tuple[Stroke, ...] = ()
+    marks: tuple[Array, ...] = ()
+    scatter: Array = field(default_factory=lambda: np.zeros(4))
 
     @property
     def outward(self) -> Stroke:
@@ -77,6 +90,11 @@ class Cycle:
         """The last stroke against it."""
         return self.strokes[-2 if self.position > 0 else -1]
 
+    @property
+    def erratic(self) -> bool:
+        """Whether either stroke of the last cycle was."""
+        return any(stroke.erratic for stroke in self.strokes[-2:])
+
     def stroked(self, stepper: Stepper[RingModel], **fields: Array) -> "Cycle":
         """Make one stroke, over which the nodal `fields` take new values."""
         position = -1.0 if self.position > 0 else 1.0
@@ -85,9 +103,11 @@ class Cycle:
         loads = loads.with_fields(**fields) if fields else loads
         alike = self.strokes[-2] if len(self.strokes) == 3 else None
         guide = alike.path if alike and alike.model is stepper.model else None
-        rows = [_loop_row(stepper.model, stepper.state)]
+        rows, jumps = [_loop_row(stepper.model, stepper.state)], []
+        remeshes = stepper.record.remeshes
 
         def watch(_: Equilibrium, state: Equilibrium) -> None:
+            jumps.append(state.held)
             if not state.held or _nearly_balanced(state):
                 rows.append(_loop_row(stepper.model, state))
 
@@ -117,32 +137,49 @@ class Cycle:
         model, end = stepper.model, stepper.state
         work = end.dissipated - start.dissipated
         beside = _backups_dissipated(end) - _backups_dissipated(start)
-        stroke = Stroke(end, model, work, beside, (model, end), path, np.array(rows))
-        return replace(self, position=position, strokes=(*earlier, stroke))
+        erratic = any(jumps) and stepper.record.remeshes - remeshes >= ERRATIC_MESHES
+        stroke = Stroke(end, model, work, beside, (model, end), path, np.array(rows), erratic)
+        # Pulses have no stroke along which to compare forces; the ring's place tells instead.
+        force = stroke.loop[-1, 2:4] @ self.swing / (np.hypot(*self.swing) or 1.0)
+        marks = (*self.marks, np.append(force, stroke.place))
+        return replace(self, position=position, strokes=(*earlier, stroke), marks=marks)
 
     def settled(self, stepper: Stepper[RingModel], **fields: Array) -> "Cycle":
-        """Stroke until a whole cycle ends as it began."""
+        """Stroke until a whole cycle ends as it began, or differs from it only by chance."""
         stepper.coarsen = False
         cycle = self.stroked(stepper, **fields)
-        for _ in range(2, MAX_STROKES):
+        for made in range(2, MAX_STROKES):
             cycle = cycle.stroked(stepper)
-            if len(cycle.strokes) == 3 and cycle._repeats():
+            if len(cycle.strokes) == 3 and cycle._stands():
                 stepper.coarsen = True
-                return cycle
+                return cycle._with_scatter(made) if cycle.erratic else cycle
         raise SolveError(f"the cycle did not repeat within {MAX_STROKES // 2} cycles")
 
-    def _repeats(self) -> bool:
+    def _allowed(self) -> Array:
+        """Return by how much the marks may differ from those of a cycle before."""
         first, _, last = self.strokes
-        # Pulses have no stroke along which to compare forces; the ring's place tells instead.
-        along = self.swing / (np.hypot(*self.swing) or 1.0)
-        began, turned, ended = (stroke.loop[-1, 2:4] @ along for stroke in self.strokes)
-        least_force = 1e-3 * float(np.hypot(*last.loop[-1, 2:4]))
-        thickness = last.model.setting.layout.thickness
         noise = 1 if first.solved[0] is last.model else REMESHING_NOISE
-        return bool(
-            abs(ended - began) <= noise * REPEAT_FORCE * abs(ended - turned) + least_force
-            and np.abs(last.place - first.place).max() <= noise * REPEAT_POSITION * thickness
-        )
+        in_force = noise * REPEAT_FORCE * abs(self.marks[-1][0] - self.marks[-2][0])
+        in_force += 1e-3 * float(np.hypot(*last.loop[-1, 2:4]))
+        in_place = noise * REPEAT_POSITION * last.model.setting.layout.thickness
+        return np.array([in_force, *[in_place] * 3])
+
+    def _stands(self) -> bool:
+        repeats = np.abs(self.marks[-1] - self.marks[-3]) <= self._allowed()
+        if not self.erratic:
+            return bool(repeats.all())
+        # One end may repeat by luck, so both must have been reached twice by whole strokes.
+        return len(self.marks) >= 5 and bool((repeats | has_turned(self.marks[::-2][::-1])).all())
+
+    def _with_scatter(self, made: int) -> "Cycle":
+        """Add the last change at each end, unless it may come of new fields `made` strokes ago."""
+        scatter = self.scatter
+        for back in (0, 1):
+            at_end = self.marks[-1 - back :: -2][::-1]
+            change = np.abs(at_end[-1] - at_end[-2])
+            by_chance = has_turned(at_end) | (made - back > 2)
+            scatter = np.maximum(scatter, change * by_chance * (change > self._allowed()))
+        return replace(self, scatter=scatter)
 
     def loop(self) -> dict[str, Array]:
         """Return the last cycle's force against travel, or its extrusion against pressure."""
@@ -155,6 +192,12 @@ class Cycle:
             "travel_mm": travel - (travel.min() + travel.max()) / 2,
             "force_N": rows[:, 2:4] @ along,
         }
+
+
+def has_turned(values: Sequence[Array] | Sequence[float]) -> Array:
+    """Return whether the last change in a series goes against the one before it."""
+    changes = np.diff(values[-3:], axis=0)
+    return (len(changes) == 2) & (changes.prod(axis=0) < 0)
 
 
 def _backups_dissipated(state: Equilibrium) -> Array:

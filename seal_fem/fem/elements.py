@@ -155,6 +155,10 @@ class Sampling:
         slopes = self._combined(self._slopes, nodal)
         return slopes.reshape(len(slopes), 2, -1, 2).transpose(0, 2, 3, 1)
 
+    def zoned_slopes(self) -> Array:
+        """Return the shape functions' gradients (cell, point, node, 2) in the mesh's own shape."""
+        return self._slopes.reshape(2, -1, 6).transpose(1, 2, 0) @ inverse(self._zoned)
+
     def _hoop(self, displacement: Array, on_axis: Array | float) -> Array:
         r = self.positions[..., 0]
         if not self.revolution.axisymmetric:

@@ -37,7 +37,8 @@ class LinkedLU:
             near = near.clip(0, count - 1)
             self._linked[near[:, :, None], near[:, None]] = True
         rows, columns = self._dofs[np.array(np.nonzero(self._linked))]
-        keys = np.union1d(self._own.keys, rows[:, :, None] * size + columns[:, None])
+        keys = np.sort(np.append(self._own.keys, rows[:, :, None] * size + columns[:, None]))
+        keys = keys[np.diff(keys, prepend=-1) > 0]  # NumPy's `unique` hashes, ten times slower.
         row_starts = np.searchsorted(keys, np.arange(size + 1) * size)
         self._lu = SparseLU(row_starts, keys % size, np.zeros(len(keys)))
         self._own_entries = self._lu.positions(*np.divmod(self._own.keys, size))

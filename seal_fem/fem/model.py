@@ -21,7 +21,7 @@ from seal_fem.fem.elements import (
 from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads
 from seal_fem.fem.meshing import SectionMesh, SizeField, graded_mesh
 from seal_fem.fem.newton import Mechanics, Scales
-from seal_fem.fem.remeshing import MAX_TRIMMED, Succession
+from seal_fem.fem.remeshing import Succession
 from seal_fem.fem.renewal import renewal
 from seal_fem.fem.rubber import Rubber
 from seal_fem.fem.sizing import ALONG_EDGE, Inspector, first_sizes
@@ -36,6 +36,8 @@ from seal_fem.units import DRAWING_TEMPERATURE
 
 MAX_REWETTINGS = 6
 MAX_WAVERING = 6  # nodes by which the end of the wet zone may be in doubt
+MAX_TRIMMED = 6  # nodes in a loop that counts as a flaw of the mesh, and not as a fold
+MAX_WELDED = 0.5  # of the section's thickness: the way round a fold that may be cut out
 _ALONG_EDGES = edge_shapes(ALONG_EDGE)[0]
 
 
@@ -201,7 +203,7 @@ class RingModel:
         tried: list[Array] = []
         for _ in range(MAX_REWETTINGS):
             state = self._balanced(start, guess, loads, tolerance, damping)
-            if state is None or overlapped(state.positions).sum() > MAX_TRIMMED:
+            if state is None or self._tangled(state, last_resort=bool(damping)):
                 return None
             effort, jumped = effort + state.effort, jumped or state.jumped
             state = replace(state, effort=effort, jumped=jumped)
@@ -213,6 +215,9 @@ class RingModel:
             guess = onward = rewetted(state, wet)
             if still_balanced(state, onward):
                 return onward
+            if state.held:  # The next increment has a balance to find in any case.
+                drains = (state.wet & ~wet & ~state.pressing.any(axis=0)).sum() > MAX_WAVERING
+                return state if drains else onward
             # Between two ends of the wet zone that each call for the other, either will do.
             close = state.passing or (wet != state.wet).sum() <= MAX_WAVERING
             if close and any(np.array_equal(wet, earlier) for earlier in tried):
@@ -220,6 +225,14 @@ class RingModel:
             tried.append(start.wet)
             start = replace(start, wet=wet)
         return replace(onward, passing=True, held=True)
+
+    def _tangled(self, state: Equilibrium, *, last_resort: bool) -> bool:
+        """Whether the surface passes through itself by more than a new mesh should cut out."""
+        looped = overlapped(state.positions)
+        if looped.sum() <= MAX_TRIMMED:
+            return False
+        way_round = self.surface.spans(state.positions)[looped].sum()
+        return not last_resort or bool(way_round > MAX_WELDED * self.setting.layout.thickness)
 
     def _balanced(
         self, start: Equilibrium, guess: Iterate, loads: Loads, tolerance: float, damping: float

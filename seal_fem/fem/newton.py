@@ -15,7 +15,9 @@ __all__ = ["PASSING_TOLERANCE", "TOLERANCE", "Increment", "Mechanics", "Scales"]
 TOLERANCE = 1e-5
 # States on the way only carry the friction history; the next increment removes their residual.
 PASSING_TOLERANCE = 0.05
+HELD_TOLERANCE = 0.3  # The holds leave more than that.
 MAX_WORK = 48  # steps and factorisations together
+PATIENCE = 2.5  # times that, where there is no shorter increment to fall back on
 UNKNOWNS_PER_STEP = 600  # New factors cost about one more step for each so many unknowns.
 WILD_GUESS = 30.0  # an unbalanced stress, in shear moduli, that marks a crushed element
 MAX_RELAPSE = 4.0  # by how much a step may raise a large error
@@ -49,13 +51,14 @@ class Mechanics(System):
         iterate, now = _first(increment, guess, start)
         factors, drag, jumped = None, np.zeros(len(self.dofs)), False
         progress, last = Progress(passing=tolerance > TOLERANCE), 0.0
+        budget = MAX_WORK * (PATIENCE if damping or (start.held and guess is start) else 1)
         # A guess is never taken on a loose tolerance: it may be far off in a soft mode.
         while now is not None and now.error > (tolerance if last else min(tolerance, TOLERANCE)):
-            if progress.steps + self.factorisations - counted >= MAX_WORK:
+            if progress.steps + self.factorisations - counted >= budget:
                 return None
             if (hold := progress.hold_for(now.error)) is not None:
                 increment.hold(hold, now.positions)
-                factors, tolerance = None, PASSING_TOLERANCE
+                factors, tolerance = None, HELD_TOLERANCE
             if not (factors and factors.status == now.status and self._pays(now, last, tolerance)):
                 increment.tangent(iterate, before, now)
                 drag = drag / 4 * (drag.max() > LEAST_DRAG)

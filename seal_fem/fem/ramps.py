@@ -12,6 +12,7 @@ from seal_fem.fem.system import System
 
 # An increment that took up to so many factorisations lets the next one grow by so much.
 EFFORTS, GROWTH = (3, 5, 9), (1.7, 1.3, 1.0, 0.7)
+HELD_LEAST = 3  # times the least increment: the shortest that is chosen during a jump
 SMALL_STRAIN = 0.25  # of the surface, in one increment
 
 type Path = list[tuple[float, Equilibrium]]
@@ -61,7 +62,8 @@ class Ramp:
             was, now = (np.diff(state.positions, axis=0) for state in (start, reached))
             if (np.hypot.reduce(now - was, 1) < SMALL_STRAIN * np.hypot.reduce(was, 1)).all():
                 growth = GROWTH[1]
-        self.size = min(max(self.last_size or self.size, self.least) * growth, self.largest)
+        least = self.least * (HELD_LEAST if reached.held else 1)
+        self.size = min(max(self.last_size or self.size, least) * growth, self.largest)
 
     def guess(self, now: Equilibrium, size: float, system: Callable[[Loads], System]) -> Iterate:
         """Return the first iterate of an increment from `now`."""

@@ -14,6 +14,7 @@ from seal_fem.arrays import Array
 from seal_fem.errors import SolveError
 from seal_fem.fem.elements import GAUSS_POINTS, Sampling, Zone, from_corners
 from seal_fem.fem.equilibrium import Equilibrium, Iterate, Loads
+from seal_fem.fem.mending import mended
 from seal_fem.fem.meshing import SectionMesh, divided, filled
 from seal_fem.fem.sizing import ALONG_EDGE
 from seal_fem.fem.surface import edge_shapes, overlapped
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 CREASE = 0.2  # how far an edge's middle may lie off its chord, over half the chord
 FLOWING_FIRMNESS = 5.0  # With less, the cells of a sheared tongue buckle.
 SPIKE = 2.6  # radians by which the surface may turn at one corner
-MAX_TRIMMED = 6  # nodes in a loop that counts as a flaw of the mesh, and not as a fold
 MAX_CELLS = 60_000
 UNSTIFFENED = (
     5.0  # the sum of squared stretches in the plane up to which rubber counts as unstrained
@@ -45,7 +45,7 @@ def _trimmed(stations: Array, surface: Array, kinks: Array) -> tuple[Array, Arra
         if not looped.any():
             break
         kept[np.flatnonzero(kept)[looped]] = False
-    if (~kept).sum() > MAX_TRIMMED or overlapped(corners).any():
+    if kept.mean() < 0.5 or overlapped(corners).any():
         raise SolveError("the surface has folded onto itself")
     nodes = kept.repeat(2)
     return stations[nodes], surface[nodes], np.cumsum(nodes)[kinks] - 1, ~np.roll(kept, -1)[kept]
@@ -185,7 +185,8 @@ class Handover:
         ratio = from_corners(made.cells, ratio)
         ratio *= (gauss.volumes / gauss.values(ratio)).sum() / old.gauss.volumes.sum()
         zone = Zone(made.points, ratio, stiffening, FLOWING_FIRMNESS)
-        return replace(made, points=self.nodal(old.mesh.points), zone=zone)
+        blurred = replace(made, points=self.nodal(old.mesh.points), zone=zone)
+        return mended(blurred, old.setting.layout.section, old.setting.revolution)
 
     def nodal(self, values: Array) -> Array:
         """Interpolate a field given at all nodes."""
@@ -197,7 +198,11 @@ class Handover:
 
     def loads(self, loads: Loads) -> Loads:
         """Return the same loads on the new mesh."""
-        return replace(loads, fields={name: self.nodal(a) for name, a in loads.fields.items()})
+        fields = {name: self.nodal(values) for name, values in loads.fields.items()}
+        if "held_shapes" in fields:  # They are displacements, from free places that have moved.
+            mending = self.model.mesh.points - self.nodal(self._old.mesh.points)
+            fields["held_shapes"] -= mending[:, None]
+        return replace(loads, fields=fields)
 
     def state(self, state: Equilibrium) -> Equilibrium:
         """Return a state on the new mesh, where it is close to equilibrium but not in it."""

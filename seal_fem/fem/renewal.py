@@ -20,6 +20,7 @@ VOLUME_SCATTER = 0.2  # in the logarithm of the volume ratio, that a cell should
 LEAST_VOLUME = 0.1  # the volume ratio to which one node of a cell may fall
 MAX_DISTORTION = 7  # the ratio of length to width that a cell may reach
 ZONING_DISTORTION = 4  # beyond which a new mesh is made on the deformed ring
+SHRUNK = 0.8  # of the least size, which elements that the flow has shrunk get back
 COARSENING, KEEPING = 1.6, 1.1  # how much larger than the old elements new ones may be
 
 
@@ -62,9 +63,9 @@ def renewal(model: "RingModel", state: Equilibrium, *, coarsen: bool) -> Handove
     # Elements may grow only so much, unless the flow has shrunk them far below any need.
     kept = 1 / (COARSENING if coarsen else KEEPING)
     least = setting.inspector.least_sizes(state.proximity, pressure)[mesh.edges].min(axis=1)
-    edges_kept = np.minimum(kept, model.surface.lengths(state.positions) / (0.4 * least))
+    edges_kept = np.minimum(kept, model.surface.lengths(state.positions) / (SHRUNK * least))
     on_surface = np.maximum(on_surface, edges_kept[:, None])
     # Gmsh's cells come out 13 % under the size asked for.
-    in_cells = np.clip(in_cells, np.minimum(0.87 * kept, model.cell_sizes / (0.4 * floor)), 2.0)
+    in_cells = np.clip(in_cells, np.minimum(0.87 * kept, model.cell_sizes / (SHRUNK * floor)), 2.0)
     mild = deformed and worst < MILD_SLACK
     return Handover(model, state, on_surface, in_cells, deformed=deformed, mild=mild)

@@ -1,5 +1,6 @@
 """Taking a model from one set of loads to another: increments, cutbacks, damping, remeshing."""
 
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,11 +19,13 @@ if TYPE_CHECKING:
     from seal_fem.fem.remeshing import Succession
 
 LEAST_DAMPING, FIRST_DAMPING, MAX_DAMPING = 1e-6, 1e-2, 1e3
+LEAST_BESIDE_HOLDS = 1e-3  # damping, under which it adds nothing to them
 PRESSURE_GROWTH = 0.6  # the logarithm of the ratio between two pressures in a ramp
 TRUSTED_DAMPING = 1e-4
-MAX_RELAPSES = 8  # failures without damping, at one load
+MAX_RELAPSES = 30  # failures without damping at one load, while a jump runs along the surface
 MAX_LINGERING = 3  # held states in a row, at one load
-MAX_ATTEMPTS = 2000
+MAX_ATTEMPTS = 4000
+MAX_RETREATS, RETREAT = 5, 6  # in one ramp, and the increments between two places to go back to
 MAX_MESHES_PER_INCREMENT = 6
 BLOW_BY_RESOLUTION, EXTRUSION_RESOLUTION = 0.004, 0.01  # of a ramp
 
@@ -127,6 +130,7 @@ class Stepper[M: Model]:
         ramp = Ramp(self.state.loads, target, first, first / 20, largest, drift, guide or [])
         model, path = self.model, [(0.0, self.state)]
         rest, relapses = _Rest(self.model, self.state, self.luggage, replace(ramp)), 0
+        refuges, retreats, watched = deque([rest], maxlen=2), 0, 0.0
         for _ in range(MAX_ATTEMPTS):
             size = ramp.next_size() if self.state is rest.state else 0.0
             reached = self._attempt(ramp, size, damping)
@@ -138,25 +142,33 @@ class Stepper[M: Model]:
                 if size > ramp.least and not damping:
                     ramp.size = size / 3
                     continue
-                relapses, damping = relapses + (not damping), 10 * damping or FIRST_DAMPING
-                if damping > MAX_DAMPING or relapses > MAX_RELAPSES:
+                relapses, damping = relapses + (not damping), max(10 * damping, FIRST_DAMPING)
+                if damping <= MAX_DAMPING and relapses <= MAX_RELAPSES:
+                    continue
+                # A dead end may be the bad luck of one mesh, and other increments make others.
+                if not refuges or retreats == MAX_RETREATS or self.model is model:
                     break
+                rest, retreats, relapses, damping = refuges.pop(), retreats + 1, 0, 0.0
+                ramp = self._back_to(rest, rest.ramp.size * 0.7**retreats)
                 continue
             # Damping carries part of the fluid's load, and so takes it from the contact.
             leaks = bool(reached.loads.pressure) and not reached.sealed
             if leaks and damping < TRUSTED_DAMPING and not reached.held:
                 size += ramp.done - rest.ramp.done
-                self.model, self.state, self.luggage = rest.model, rest.state, rest.luggage
+                ramp = self._back_to(rest, size / 2)
                 rise = abs(reached.loads.pressure - rest.state.loads.pressure)
                 least_rise = 0.01 * reached.loads.pressure + 1e-4 * self.model.pressure_scale
                 if size <= BLOW_BY_RESOLUTION and rise <= least_rise:
-                    raise BlowByError
-                ramp = replace(rest.ramp, size=size / 2, guide=[])
+                    if not (rest.state.held and refuges and retreats < MAX_RETREATS):
+                        raise BlowByError
+                    rest, retreats = refuges.pop(), retreats + 1
+                    size = 2 * rest.ramp.size * 0.7**retreats
+                    ramp = self._back_to(rest, size / 2)
                 ramp.least, damping = min(ramp.least, size / 2), 0.0
                 continue
             extrudes = not (damping or self.extruded) and self.model.has_extruded(reached)
             if extrudes and size > EXTRUSION_RESOLUTION:
-                ramp.size, ramp.guide = size / 2, []
+                ramp = self._back_to(rest, size / 2)
                 continue
             self.record.increments += 1
             self.record.damped_increments += bool(damping)
@@ -164,14 +176,17 @@ class Stepper[M: Model]:
             ramp.advance(size, None if reached.jumped or damping or not size else start)
             if damping:
                 damping *= 0.05 if reached.effort <= 3 else 0.25
-                damping *= damping > LEAST_DAMPING
+                damping *= damping > (LEAST_BESIDE_HOLDS if reached.held else LEAST_DAMPING)
                 continue
             if leaks or (extrudes and reached.held):  # Only a state in equilibrium can tell.
                 continue
-            if watch:
+            if watch and ramp.done >= watched:
                 watch(start, reached)
+                watched = ramp.done
             path[len(path) - (not size and len(path) > 1) :] = [(ramp.done, reached)]
             rest = _Rest(self.model, reached, self.luggage, replace(ramp))
+            if size and not self.record.increments % RETREAT:
+                refuges.append(rest)
             relapses *= reached.held and not size
             if extrudes:
                 self.extruded = True
@@ -184,6 +199,11 @@ class Stepper[M: Model]:
         if ramp.target.pressure != ramp.origin.pressure:
             where = f"{rest.state.loads.pressure:.3g} MPa"
         raise SolveError(f"no equilibrium was found beyond {where}")
+
+    def _back_to(self, rest: _Rest[M], size: float) -> Ramp:
+        """Take up an earlier state again; return its ramp, to go on by an increment of `size`."""
+        self.model, self.state, self.luggage = rest.model, rest.state, rest.luggage
+        return replace(rest.ramp, size=size, guide=[])
 
     def polish(self) -> None:
         """Converge the present state fully, where a ramp has stopped short of its target."""
@@ -237,9 +257,9 @@ class Stepper[M: Model]:
             if reached is None and carried and size < 3 * ramp.least:
                 reached = carried
                 break
-            if reached is None or (loads.pressure and not reached.sealed):
-                return reached
-            if meshes + 1 == MAX_MESHES_PER_INCREMENT:
+            if reached is None:
+                return None
+            if meshes + 1 == MAX_MESHES_PER_INCREMENT or (loads.pressure and not reached.sealed):
                 break
             try:
                 handover = model.renewed(reached, coarsen=self.coarsen and not meshes)

@@ -128,6 +128,18 @@ class Outline:
         angle = heading + curvature * along
         return np.column_stack([np.sin(angle), -np.cos(angle)])
 
+    def stations_of(self, points: Array) -> Array:
+        """Return the distance along the outline to its nearest place to each point."""
+        halves, curvature = np.diff(self.stations) / 2, self._table[:, 3]
+        middles = self.stations[:-1] + halves
+        tangents = self.normals_at(middles) @ [1j, -1]
+        local = ((points @ [1, 1j])[:, None] - self.points_at(middles) @ [1, 1j]) / tangents
+        turn = np.arctan2(curvature * local.real, 1 - curvature * local.imag)
+        along = np.divide(turn, curvature, out=local.real.copy(), where=curvature != 0)
+        feet = middles + np.clip(along, -halves, halves)
+        misses = self.points_at(feet.ravel()).reshape(*feet.shape, 2) - points[:, None]
+        return feet[np.arange(len(points)), (misses**2).sum(axis=-1).argmin(axis=1)]
+
     @cached_property
     def polyline(self) -> Array:
         """Points from start to end, with arcs in steps of a degree at most."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from seal_fem.errors import SolveError
 from seal_fem.fem.analysis import Analysis
-from seal_fem.fem.cycling import Cycle
+from seal_fem.fem.cycling import Cycle, has_turned
 from seal_fem.fem.procedures import face_seal, fatigue
 from seal_fem.fem.procedures.cycle_fields import add_fields
 from seal_fem.fem.procedures.force_cycle import ForceCycle
@@ -44,8 +44,7 @@ def cycle_cold(analysis: Analysis, step: Reciprocate | Oscillate | Pulse, name: 
 def cycle_hot(analysis: Analysis, step: CyclicStep, name: str, *, last: bool) -> None:
     """Let the settled cycle heat the ring; unless the step is the `last`, come to rest after it."""
     heated = analysis.case.ring.material.thermal is not None
-    if heated:
-        _couple(analysis, step, name)
+    _report_scatter(analysis, name, _couple(analysis, step, name) if heated else 0.0)
     ends = [end + "-hot" * heated for end in step.state_names(name)]
     fatigue.assess(analysis, step, name, ends)
     cycle, stepper = analysis.cycle, analysis.stepper
@@ -68,8 +67,27 @@ def _keep(analysis: Analysis, step: CyclicStep, name: str, suffix: str) -> None:
     analysis.curves[name + suffix] = analysis.cycle.loop()
 
 
-def _couple(analysis: Analysis, step: CyclicStep, name: str) -> None:
-    """Alternate between heat and contact until the temperature stands still."""
+def _report_scatter(analysis: Analysis, name: str, in_temperature: float) -> None:
+    force, *_, extrusion = analysis.cycle.scatter.tolist()
+    scatter = {"force_N": force, "extrusion_mm": extrusion, "temperature_K": in_temperature}
+    if not any(scatter.values()):
+        return
+    analysis.summary["scatter"] = analysis.summary.get("scatter", {}) | {name: scatter}
+    sizes = [
+        f"{value:.3g} {unit} in {figure}"
+        for (figure, unit), value in zip(
+            (key.split("_") for key in scatter), scatter.values(), strict=True
+        )
+        if value
+    ]
+    analysis.warnings.append(
+        f"In '{name}' the rubber sticks and jumps, and no two cycles are alike. They differed by "
+        f"{', '.join(sizes)}; the states are those of the last one. Lower friction steadies it."
+    )
+
+
+def _couple(analysis: Analysis, step: CyclicStep, name: str) -> float:
+    """Alternate between heat and contact until the temperature stands; return its scatter."""
     from seal_fem.fem.heating import Heating  # It imports SciPy, which a static case does without.
 
     case, stepper = analysis.case, analysis.stepper
@@ -77,6 +95,7 @@ def _couple(analysis: Analysis, step: CyclicStep, name: str) -> None:
     if abs(ambient - analysis.metal_temperature) > AMBIENT_STEP:
         analysis.ramp_temperature(ambient)
         analysis.cycle = analysis.cycle.settled(stepper)
+    peaks, scatter = [], 0.0
     for number in range(1, MAX_HEAT_ROUNDS):
         analysis.report(f"{name}: heat, round {number}")
         heat = Heating(case, analysis.cycle, step.frequency, ambient).solve(step.duration)
@@ -85,6 +104,10 @@ def _couple(analysis: Analysis, step: CyclicStep, name: str) -> None:
             abs(heat.temperature.max() - held.max()), np.abs(heat.temperature - held).mean()
         )
         if change < max(HEAT_TOLERANCE * (heat.temperature.max() - ambient), LEAST_HEATING):
+            break
+        peaks.append(float(heat.temperature.max()))
+        if analysis.cycle.erratic and has_turned(peaks):
+            scatter = float(change)
             break
         analysis.cycle = analysis.cycle.settled(stepper, temperature=heat.temperature)
     else:
@@ -99,3 +122,4 @@ def _couple(analysis: Analysis, step: CyclicStep, name: str) -> None:
     if heat.history:
         analysis.curves[f"{name}-heating"] = heat.history
     analysis.summary["heating"] = analysis.summary.get("heating", {}) | {name: heat.figures}
+    return scatter

@@ -76,7 +76,8 @@ class ForceCycle(Cycle):
         tolerance = SEEK_TOLERANCE * float(np.ptp(self.forces))
         released = self.displaced + _seek(stepper, self.forces[1], tolerance)
         swing = _seek(stepper, self.forces[0], tolerance) / 2
-        return replace(self, swing=swing, position=1.0, strokes=(), middle=released + swing)
+        middle = released + swing
+        return replace(self, swing=swing, position=1.0, strokes=(), marks=(), middle=middle)
 
     @property
     def displaced(self) -> Array:
