@@ -25,7 +25,8 @@ TRUSTED_DAMPING = 1e-4
 MAX_RELAPSES = 30  # failures without damping at one load, while a jump runs along the surface
 MAX_LINGERING = 3  # held states in a row, at one load
 MAX_ATTEMPTS = 4000
-MAX_RETREATS, RETREAT = 5, 6  # in one ramp, and the increments between two places to go back to
+MAX_RETREATS = 5  # in one ramp
+REFUGE_SPACING = 6  # increments
 MAX_MESHES_PER_INCREMENT = 6
 BLOW_BY_RESOLUTION, EXTRUSION_RESOLUTION = 0.004, 0.01  # of a ramp
 
@@ -83,6 +84,26 @@ class _Rest[M]:
     ramp: Ramp
 
 
+class _Refuges[M]:
+    """Earlier rests in a ramp. A dead end may be the bad luck of one mesh; other steps make others."""
+
+    def __init__(self, first: _Rest[M]) -> None:
+        self._rests = deque([first], maxlen=2)
+        self._noted = self._taken = 0
+
+    def __bool__(self) -> bool:
+        return bool(self._rests) and self._taken < MAX_RETREATS
+
+    def note(self, rest: _Rest[M]) -> None:
+        self._noted += 1
+        if not self._noted % REFUGE_SPACING:
+            self._rests.append(rest)
+
+    def take(self) -> _Rest[M]:
+        rest, self._taken = self._rests.pop(), self._taken + 1
+        return replace(rest, ramp=replace(rest.ramp, size=rest.ramp.size * 0.7**self._taken))
+
+
 class Stepper[M: Model]:
     """Holds the last accepted state, and advances it.
 
@@ -130,14 +151,14 @@ class Stepper[M: Model]:
         ramp = Ramp(self.state.loads, target, first, first / 20, largest, drift, guide or [])
         model, path = self.model, [(0.0, self.state)]
         rest, relapses = _Rest(self.model, self.state, self.luggage, replace(ramp)), 0
-        refuges, retreats, watched = deque([rest], maxlen=2), 0, 0.0
+        refuges, watched = _Refuges(rest), 0.0
         for _ in range(MAX_ATTEMPTS):
             size = ramp.next_size() if self.state is rest.state else 0.0
-            reached = self._attempt(ramp, size, damping)
-            ramp.guide = ramp.guide[1:] if reached and reached.effort < 8 else []
             # Holds that do not let go give way to damping, which acts on the whole surface.
+            reached = None if lingering > MAX_LINGERING else self._attempt(ramp, size, damping)
+            ramp.guide = ramp.guide[1:] if reached and reached.effort < 8 else []
             lingering = lingering + 1 if reached and reached.held and not (size or damping) else 0
-            if reached is None or lingering > MAX_LINGERING:
+            if reached is None:
                 self.record.cutbacks += 1
                 if size > ramp.least and not damping:
                     ramp.size = size / 3
@@ -145,26 +166,24 @@ class Stepper[M: Model]:
                 relapses, damping = relapses + (not damping), max(10 * damping, FIRST_DAMPING)
                 if damping <= MAX_DAMPING and relapses <= MAX_RELAPSES:
                     continue
-                # A dead end may be the bad luck of one mesh, and other increments make others.
-                if not refuges or retreats == MAX_RETREATS or self.model is model:
+                if self.model is model or not refuges:
                     break
-                rest, retreats, relapses, damping = refuges.pop(), retreats + 1, 0, 0.0
-                ramp = self._back_to(rest, rest.ramp.size * 0.7**retreats)
+                rest, relapses, damping = refuges.take(), 0, 0.0
+                ramp = self._back_to(rest, rest.ramp.size)
                 continue
             # Damping carries part of the fluid's load, and so takes it from the contact.
             leaks = bool(reached.loads.pressure) and not reached.sealed
             if leaks and damping < TRUSTED_DAMPING and not reached.held:
                 size += ramp.done - rest.ramp.done
                 ramp = self._back_to(rest, size / 2)
+                ramp.least, damping = min(ramp.least, size / 2), 0.0
                 rise = abs(reached.loads.pressure - rest.state.loads.pressure)
                 least_rise = 0.01 * reached.loads.pressure + 1e-4 * self.model.pressure_scale
                 if size <= BLOW_BY_RESOLUTION and rise <= least_rise:
-                    if not (rest.state.held and refuges and retreats < MAX_RETREATS):
+                    if not (rest.state.held and refuges):  # In mid-jump, it may be by chance.
                         raise BlowByError
-                    rest, retreats = refuges.pop(), retreats + 1
-                    size = 2 * rest.ramp.size * 0.7**retreats
-                    ramp = self._back_to(rest, size / 2)
-                ramp.least, damping = min(ramp.least, size / 2), 0.0
+                    rest = refuges.take()
+                    ramp = self._back_to(rest, rest.ramp.size)
                 continue
             extrudes = not (damping or self.extruded) and self.model.has_extruded(reached)
             if extrudes and size > EXTRUSION_RESOLUTION:
@@ -185,8 +204,8 @@ class Stepper[M: Model]:
                 watched = ramp.done
             path[len(path) - (not size and len(path) > 1) :] = [(ramp.done, reached)]
             rest = _Rest(self.model, reached, self.luggage, replace(ramp))
-            if size and not self.record.increments % RETREAT:
-                refuges.append(rest)
+            if size:
+                refuges.note(rest)
             relapses *= reached.held and not size
             if extrudes:
                 self.extruded = True
