@@ -50,7 +50,7 @@ def design(seed: int, number: int) -> sf.Case:
     else:
         gland |= {"groove_outer_diameter": inner + 2 * section, "groove_depth": height - gap}
     gland["flange_gap" if kind == "face" else "radial_clearance"] = gap
-    steps = [sf.Install(find_leak_lift=False), sf.Pressurize(pressure=f"{draw(0.5, 35):.2f} MPa")]
+    steps = [sf.Install(), sf.Pressurize(pressure=f"{draw(0.5, 35):.2f} MPa")]
     if kind != "face" and draw() < 0.5:  # Half of two thirds.
         steps.append(sf.Reciprocate(stroke=f"{section * draw(0.1, 2):.3f} mm", frequency="1 Hz"))
     return sf.Case(

@@ -12,6 +12,7 @@ from seal_fem.fem.system import System
 
 # An increment that took up to so many factorisations lets the next one grow by so much.
 EFFORTS, GROWTH = (3, 5, 9), (1.7, 1.3, 1.0, 0.7)
+HOLDING_EFFORT = 6  # what it takes to find the nodes to hold, in an increment of any size
 HELD_LEAST = 3  # times the least increment: the shortest that is chosen during a jump
 SMALL_STRAIN = 0.25  # of the surface, in one increment
 
@@ -56,7 +57,7 @@ class Ramp:
 
     def resize(self, start: Equilibrium, reached: Equilibrium) -> None:
         """Choose the next size by how hard the last increment was."""
-        growth = GROWTH[bisect_left(EFFORTS, reached.effort)]
+        growth = GROWTH[bisect_left(EFFORTS, reached.effort - HOLDING_EFFORT * reached.held)]
         # Effort that went into a jump at the fluid's front is no less in a shorter increment.
         if growth <= 1 and self.last_size:
             was, now = (np.diff(state.positions, axis=0) for state in (start, reached))
