@@ -1,11 +1,5 @@
-"""Moving the counterface to and fro until the cycle repeats.
+"""Moving the counterface to and fro until the cycle repeats."""
 
-Rubber that sticks, jumps and is meshed anew all along its strokes never repeats itself. Such a
-cycle has settled once its figures have stopped drifting, and what is left of their change is
-scatter.
-"""
-
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -15,6 +9,7 @@ from seal_fem.errors import SolveError
 from seal_fem.fem.equilibrium import Equilibrium
 from seal_fem.fem.model import RingModel
 from seal_fem.fem.ramps import Path
+from seal_fem.fem.settling import Marks
 from seal_fem.fem.stepper import Stepper
 from seal_fem.fem.tractions import part_forces, surface_forces
 
@@ -69,16 +64,14 @@ class Cycle:
         pressures: At the ends of an outward and an inward stroke, if the fluid pulses.
         position: Where the counterface is, in swings from the middle.
         strokes: The last three.
-        marks: The force along the swing and the `place`, at the end of every stroke so far.
-        scatter: By how much those have differed from one erratic cycle to the next.
+        marks: What all strokes have left.
     """
 
     swing: Array
     pressures: tuple[float, float] | None = None
     position: float = 0.0
     strokes: tuple[Stroke, ...] = ()
-    marks: tuple[Array, ...] = ()
-    scatter: Array = field(default_factory=lambda: np.zeros(4))
+    marks: Marks = field(default_factory=Marks)
 
     @property
     def outward(self) -> Stroke:
@@ -141,7 +134,7 @@ class Cycle:
         stroke = Stroke(end, model, work, beside, (model, end), path, np.array(rows), erratic)
         # Pulses have no stroke along which to compare forces; the ring's place tells instead.
         force = stroke.loop[-1, 2:4] @ self.swing / (np.hypot(*self.swing) or 1.0)
-        marks = (*self.marks, np.append(force, stroke.place))
+        marks = self.marks.added(np.append(force, stroke.place))
         return replace(self, position=position, strokes=(*earlier, stroke), marks=marks)
 
     def settled(self, stepper: Stepper[RingModel], **fields: Array) -> "Cycle":
@@ -150,36 +143,24 @@ class Cycle:
         cycle = self.stroked(stepper, **fields)
         for made in range(2, MAX_STROKES):
             cycle = cycle.stroked(stepper)
-            if len(cycle.strokes) == 3 and cycle._stands():
+            if len(cycle.strokes) < 3:
+                continue
+            marks, allowed = cycle.marks, cycle._allowed()
+            if marks.stand(allowed, erratic=cycle.erratic):
                 stepper.coarsen = True
-                return cycle._with_scatter(made) if cycle.erratic else cycle
+                return replace(
+                    cycle, marks=marks.with_scatter(allowed, made) if cycle.erratic else marks
+                )
         raise SolveError(f"the cycle did not repeat within {MAX_STROKES // 2} cycles")
 
     def _allowed(self) -> Array:
         """Return by how much the marks may differ from those of a cycle before."""
         first, _, last = self.strokes
         noise = 1 if first.solved[0] is last.model else REMESHING_NOISE
-        in_force = noise * REPEAT_FORCE * abs(self.marks[-1][0] - self.marks[-2][0])
+        in_force = noise * REPEAT_FORCE * abs(self.marks.values[-1][0] - self.marks.values[-2][0])
         in_force += 1e-3 * float(np.hypot(*last.loop[-1, 2:4]))
         in_place = noise * REPEAT_POSITION * last.model.setting.layout.thickness
         return np.array([in_force, *[in_place] * 3])
-
-    def _stands(self) -> bool:
-        repeats = np.abs(self.marks[-1] - self.marks[-3]) <= self._allowed()
-        if not self.erratic:
-            return bool(repeats.all())
-        # One end may repeat by luck, so both must have been reached twice by whole strokes.
-        return len(self.marks) >= 5 and bool((repeats | has_turned(self.marks[::-2][::-1])).all())
-
-    def _with_scatter(self, made: int) -> "Cycle":
-        """Add the last change at each end, unless it may come of new fields `made` strokes ago."""
-        scatter = self.scatter
-        for back in (0, 1):
-            at_end = self.marks[-1 - back :: -2][::-1]
-            change = np.abs(at_end[-1] - at_end[-2])
-            by_chance = has_turned(at_end) | (made - back > 2)
-            scatter = np.maximum(scatter, change * by_chance * (change > self._allowed()))
-        return replace(self, scatter=scatter)
 
     def loop(self) -> dict[str, Array]:
         """Return the last cycle's force against travel, or its extrusion against pressure."""
@@ -192,12 +173,6 @@ class Cycle:
             "travel_mm": travel - (travel.min() + travel.max()) / 2,
             "force_N": rows[:, 2:4] @ along,
         }
-
-
-def has_turned(values: Sequence[Array] | Sequence[float]) -> Array:
-    """Return whether the last change in a series goes against the one before it."""
-    changes = np.diff(values[-3:], axis=0)
-    return (len(changes) == 2) & (changes.prod(axis=0) < 0)
 
 
 def _backups_dissipated(state: Equilibrium) -> Array:

@@ -10,7 +10,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from seal_fem.arrays import Array
 from seal_fem.fem.elements import (
     GAUSS_POINTS,
     GAUSS_WEIGHTS,

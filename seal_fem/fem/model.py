@@ -216,8 +216,7 @@ class RingModel:
             if still_balanced(state, onward):
                 return onward
             if state.held:  # The next increment has a balance to find in any case.
-                drains = (state.wet & ~wet & ~state.pressing.any(axis=0)).sum() > MAX_WAVERING
-                return state if drains else onward
+                return onward
             # Between two ends of the wet zone that each call for the other, either will do.
             close = state.passing or (wet != state.wet).sum() <= MAX_WAVERING
             if close and any(np.array_equal(wet, earlier) for earlier in tried):

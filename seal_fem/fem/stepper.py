@@ -85,10 +85,10 @@ class _Rest[M]:
 
 
 class _Refuges[M]:
-    """Earlier rests in a ramp. A dead end may be the bad luck of one mesh; other steps make others."""
+    """Earlier rests in a ramp, to go on from by other increments, which make other meshes."""
 
     def __init__(self, first: _Rest[M]) -> None:
-        self._rests = deque([first], maxlen=2)
+        self._rests = deque([first], maxlen=3)
         self._noted = self._taken = 0
 
     def __bool__(self) -> bool:
@@ -278,7 +278,8 @@ class Stepper[M: Model]:
                 break
             if reached is None:
                 return None
-            if meshes + 1 == MAX_MESHES_PER_INCREMENT or (loads.pressure and not reached.sealed):
+            blown_by = loads.pressure and not (reached.sealed or reached.held)
+            if blown_by or meshes + 1 == MAX_MESHES_PER_INCREMENT:
                 break
             try:
                 handover = model.renewed(reached, coarsen=self.coarsen and not meshes)
@@ -292,9 +293,8 @@ class Stepper[M: Model]:
             model, start, guess = handover.model, handover.state(start), handover.state(reached)
             luggage = tuple(map(handover.state, luggage))
             self.record.remeshes += 1
-            carried = replace(
-                guess, effort=reached.effort, jumped=reached.jumped, passing=True, held=True
-            )
+            carried = replace(guess, effort=reached.effort, jumped=reached.jumped)
+            carried = replace(carried, sealed=reached.sealed, passing=True, held=True)
             if reached.passing and handover.mild:
                 reached = carried
                 break

@@ -16,6 +16,7 @@ from seal_fem.fem.surface import neighbourly
 from seal_fem.geometry.layout import Layout
 
 FLAT = 3e-3  # radians
+POCKET = 3  # dry nodes between the fluid and a contact
 
 
 def wet_zone(state: Equilibrium, layout: Layout) -> Array | None:
@@ -35,14 +36,19 @@ def wet_zone(state: Equilibrium, layout: Layout) -> Array | None:
     flooded = state.wet & ~touching.any(axis=0)
     wet = np.zeros(len(areas), bool)
     for part, path in enumerate([loop[::-1], loop]):
-        # Fluid that has reached a pocket stays there, even if a contact closes behind it.
-        dry = np.flatnonzero(~state.wet[path])
-        reached = np.flatnonzero(flooded[path[: dry[0] if len(dry) else 0]]).max(initial=0)
+        front = np.append(state.wet[path], False).argmin()
         holds = (excess[part, path] > 0) & touching[part, path]
-        if holds[reached:].any():  # If not, that pocket has opened behind the contact that seals.
-            holds[:reached] = False
         if not holds.any():
-            return None
+            # The fluid presses a contact on, so it cannot be judged until the fluid is there.
+            ahead = touching[part, path[front:]].argmax()
+            if ahead < POCKET:
+                return None
+            wet[path[: front + ahead]] = True
+            continue
+        # Fluid that has reached a pocket stays there, even if a contact closes behind it. It
+        # drains only from a pocket that has opened behind the last contact that holds.
+        sealed_in = path[: min(front, np.flatnonzero(holds)[-1])]
+        holds[: np.flatnonzero(flooded[sealed_in]).max(initial=0)] = False
         start = holds.argmax()
         end = start + np.append(excess[part, path[start:]] <= 0, True).argmax()
         # An element that is partly open must have fluid on all its nodes, to carry its load.

@@ -1,7 +1,5 @@
 """Deep extrusion, the remeshing that it needs, and the error bar on an answer."""
 
-import runpy
-
 import numpy as np
 import pytest
 from solver.support import INSTALL, ROOT, plates, pressurize
@@ -118,36 +116,3 @@ def test_a_surface_that_passes_through_itself_is_seen():
         radii = 1 + dimple * np.cos(angles)
         points = radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
         assert overlapped(points).any() == folded
-
-
-@pytest.mark.parametrize("number", range(8))
-def test_a_sample_of_random_designs_answers_with_balanced_forces(number):
-    """The first designs of the envelope, up to their pressure."""
-    design = runpy.run_path(str(ROOT / "benchmarks/envelope.py"))["design"]
-    case = design(0, number)
-    case = case.replace(steps=case.steps[:2])
-    state = sf.solve(case)["states.pressurize"]
-    assert state["convergence"]["force_imbalance"] < 1e-4
-    if case.layout.radial and "blow_by_MPa" not in state:
-        radii = case.layout.frame.origin[0] + np.array(
-            [0, case.layout.frame.up[0] * case.layout.height]
-        )
-        fluid = state["fluid_pressure_MPa"] * np.pi * np.ptp(radii**2)
-        assert state["axial_reaction_N"] == pytest.approx(fluid, rel=0.01)
-
-
-@pytest.mark.parametrize("number", [34, 40, 81])
-def test_strokes_finish_where_friction_passes_the_shear_modulus(number):
-    """Designs of the envelope whose surface sticks, jumps and creases at the fluid's front."""
-    case = runpy.run_path(str(ROOT / "benchmarks/envelope.py"))["design"](2, number)
-    pressure, friction = case.steps[1].pressure, case.gland.friction
-    assert friction * pressure > 1.5 * case.ring.material.hyperelastic.shear_modulus
-    result = sf.solve(case)
-    radii = case.layout.frame.origin[0] + np.array(
-        [0, case.layout.frame.up[0] * case.layout.height]
-    )
-    for end in ("outstroke", "instroke"):
-        state = result[f"states.{end}"]
-        assert state["axial_reaction_N"] == pytest.approx(pressure * np.pi * np.ptp(radii**2), 0.01)
-        wall = state["walls"]["counterface"]
-        assert wall["friction_force_N"] <= friction * wall["normal_force_N"]

@@ -6,10 +6,11 @@ import numpy as np
 
 from seal_fem.errors import SolveError
 from seal_fem.fem.analysis import Analysis
-from seal_fem.fem.cycling import Cycle, has_turned
+from seal_fem.fem.cycling import Cycle
 from seal_fem.fem.procedures import face_seal, fatigue
 from seal_fem.fem.procedures.cycle_fields import add_fields
 from seal_fem.fem.procedures.force_cycle import ForceCycle
+from seal_fem.fem.settling import has_turned
 from seal_fem.fem.snapshot import snapshot
 from seal_fem.steps import CyclicStep, Oscillate, Pulse, Reciprocate
 
@@ -67,22 +68,23 @@ def _keep(analysis: Analysis, step: CyclicStep, name: str, suffix: str) -> None:
     analysis.curves[name + suffix] = analysis.cycle.loop()
 
 
-def _report_scatter(analysis: Analysis, name: str, in_temperature: float) -> None:
-    force, *_, extrusion = analysis.cycle.scatter.tolist()
-    scatter = {"force_N": force, "extrusion_mm": extrusion, "temperature_K": in_temperature}
-    if not any(scatter.values()):
-        return
-    analysis.summary["scatter"] = analysis.summary.get("scatter", {}) | {name: scatter}
+def _report_scatter(analysis: Analysis, name: str, temperature: float) -> None:
+    force, *_, extrusion = analysis.cycle.marks.scatter.tolist()
+    figures = {
+        ("force", "N"): force,
+        ("extrusion", "mm"): extrusion,
+        ("temperature", "K"): temperature,
+    }
     sizes = [
-        f"{value:.3g} {unit} in {figure}"
-        for (figure, unit), value in zip(
-            (key.split("_") for key in scatter), scatter.values(), strict=True
-        )
-        if value
+        f"{float(f'{size:.2g}'):g} {unit} in {of}" for (of, unit), size in figures.items() if size
     ]
+    if not sizes:
+        return
+    scatter = {"_".join(key): size for key, size in figures.items()}
+    analysis.summary["scatter"] = analysis.summary.get("scatter", {}) | {name: scatter}
     analysis.warnings.append(
-        f"In '{name}' the rubber sticks and jumps, and no two cycles are alike. They differed by "
-        f"{', '.join(sizes)}; the states are those of the last one. Lower friction steadies it."
+        f"In '{name}' the rubber sticks and jumps, and no two cycles are alike: they differed by "
+        f"{', '.join(sizes)}. The states are those of the last one. Lower friction steadies it."
     )
 
 

@@ -8,6 +8,7 @@ from seal_fem.arrays import Array
 from seal_fem.errors import SolveError
 from seal_fem.fem.cycling import Cycle
 from seal_fem.fem.equilibrium import Equilibrium
+from seal_fem.fem.settling import Marks
 from seal_fem.fem.stepper import Stepper
 from seal_fem.fem.tractions import part_forces
 from seal_fem.geometry.layout import Layout
@@ -77,7 +78,7 @@ class ForceCycle(Cycle):
         released = self.displaced + _seek(stepper, self.forces[1], tolerance)
         swing = _seek(stepper, self.forces[0], tolerance) / 2
         middle = released + swing
-        return replace(self, swing=swing, position=1.0, strokes=(), marks=(), middle=middle)
+        return replace(self, swing=swing, position=1.0, strokes=(), marks=Marks(), middle=middle)
 
     @property
     def displaced(self) -> Array:
