@@ -118,7 +118,7 @@ def outcome(options: argparse.Namespace, number: int) -> dict[str, Any]:
 def main() -> None:
     """Run the envelope and print its figures."""
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (("seed", 1), ("count", 300), ("jobs", 2), ("limit", 150)):
+    for name, default in (("seed", 1), ("count", 300), ("jobs", 2), ("limit", 900)):
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--backups", action="store_true")
     parser.add_argument("--only", type=lambda text: [int(n) for n in text.split(",")])
