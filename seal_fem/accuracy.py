@@ -41,6 +41,9 @@ def _errors(results: list[Result], tolerance: float) -> dict[str, dict[str, Any]
         changes = [after - before for before, after in pairwise(values)]
         error = max(SAFETY * abs(changes[-1]), abs(value - values[0])) if changes else abs(scale)
         error = max(error, LEAST_ERROR * abs(scale) / results[-1].case.solver.refinement ** 2)
+        if path.startswith("thermal"):
+            scatters = results[-1].summary.get("scatter", {}).values()
+            error = max([error, *(scatter.get("temperature_K", 0) for scatter in scatters)])
         settled = error <= tolerance * abs(scale)
         # Toward a sharp corner, each refinement adds as much as the last one did.
         growing = len(changes) == 2 and 0 < 0.9 * changes[0] < changes[1] and not settled

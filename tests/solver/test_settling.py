@@ -7,6 +7,7 @@ import pytest
 from solver.test_extrusion import ring_at
 
 import seal_fem as sf
+from seal_fem.accuracy import refined
 from seal_fem.fem.settling import Marks
 
 ALLOWED = np.ones(4)
@@ -52,9 +53,16 @@ def test_a_steady_seal_states_no_scatter_and_an_erratic_one_warns(monkeypatch):
     scatter = np.array([1234.0, 0.0, 0.0, 0.05])
     monkeypatch.setattr(Marks, "added", lambda *given: replace(added(*given), scatter=scatter))
     result = sf.solve(case.replace(gland=case.gland.replace(friction=0.09)))
-    assert result["scatter.reciprocate"] == {
-        "force_N": 1234,
-        "extrusion_mm": 0.05,
-        "temperature_K": 0,
-    }
-    assert any("1200 N in force, 0.05 mm in extrusion." in text for text in result["warnings"])
+    assert result["scatter.reciprocate"] == {"force_N": 1234, "extrusion_mm": 0.05}
+    assert any("1234 N in force, 0.0500 mm in extrusion." in text for text in result["warnings"])
+
+
+def test_a_temperature_is_no_surer_than_its_scatter():
+    case = ring_at(2)
+    result = sf.solve(case)
+    heat = {"max_temperature_degC": 60.0, "ambient_degC": 20.0}
+    scatter = {"reciprocate": {"temperature_K": 7.0}}
+    erratic = replace(result, summary=result.summary | {"thermal": heat, "scatter": scatter})
+    accuracy = refined(case, "5 %", lambda _: erratic)["accuracy"]
+    assert accuracy["figures"]["thermal.max_temperature_degC"]["error"] == 7.0
+    assert not accuracy["met"]

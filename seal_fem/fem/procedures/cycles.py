@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from seal_fem.display import METRIC, words
 from seal_fem.errors import SolveError
 from seal_fem.fem.analysis import Analysis
 from seal_fem.fem.cycling import Cycle
@@ -70,21 +71,15 @@ def _keep(analysis: Analysis, step: CyclicStep, name: str, suffix: str) -> None:
 
 def _report_scatter(analysis: Analysis, name: str, temperature: float) -> None:
     force, *_, extrusion = analysis.cycle.marks.scatter.tolist()
-    figures = {
-        ("force", "N"): force,
-        ("extrusion", "mm"): extrusion,
-        ("temperature", "K"): temperature,
-    }
-    sizes = [
-        f"{float(f'{size:.2g}'):g} {unit} in {of}" for (of, unit), size in figures.items() if size
-    ]
-    if not sizes:
+    sizes = {"force_N": force, "extrusion_mm": extrusion, "temperature_K": temperature}
+    scatter = {key: size for key, size in sizes.items() if size}
+    if not scatter:
         return
-    scatter = {"_".join(key): size for key, size in figures.items()}
     analysis.summary["scatter"] = analysis.summary.get("scatter", {}) | {name: scatter}
+    listed = ", ".join(f"{METRIC.text(key, size)} in {words(key)}" for key, size in scatter.items())
     analysis.warnings.append(
         f"In '{name}' the rubber sticks and jumps, and no two cycles are alike: they differed by "
-        f"{', '.join(sizes)}. The states are those of the last one. Lower friction steadies it."
+        f"{listed}. The states are those of the last one. Lower friction steadies it."
     )
 
 
