@@ -3,7 +3,8 @@
 Usage: python benchmarks/error_bars.py [--seed N] [--count N] [--jobs N] [--accuracy "5 %"]
 
 A design is covered if every figure's stated error reaches the solution at a refinement of 5.6,
-which has about thirty times the unknowns. Designs with strokes are taken without them.
+which has about thirty times the unknowns. Designs with strokes are taken without them, and
+face seals without the search for their leak lift, which has no error bar.
 """
 
 import argparse
@@ -22,7 +23,7 @@ FINEST = 5.6
 def shares(seed: int, accuracy: str, number: int) -> list[float]:
     """Return each figure's distance from the finer solution over its stated error."""
     case = design(seed, number)
-    case = case.replace(steps=case.steps[:2])
+    case = case.replace(steps=[sf.Install(find_leak_lift=False), case.steps[1]])
     try:
         estimate = sf.solve(case, accuracy=accuracy)["accuracy"]
         finer = sf.solve(case.replace(solver={"refinement": FINEST}))

@@ -17,6 +17,8 @@ REFINEMENTS = (1.0, 1.4, 2.0, 2.8, 4.0)
 SAFETY = 2.5
 # Three meshes may even agree by chance; this much, over the refinement squared, is always in doubt.
 LEAST_ERROR = 0.02
+# Friction makes the fluid's front rough, so its peaks creep up; this much is over the refinement.
+ROUGH_ERROR = 0.05
 
 
 def _figures(summary: Mapping[str, Any]) -> Iterator[tuple[str, float, float]]:
@@ -32,6 +34,17 @@ def _figures(summary: Mapping[str, Any]) -> Iterator[tuple[str, float, float]]:
         yield "extruded_at_MPa", summary["extruded_at_MPa"], summary["extruded_at_MPa"]
 
 
+def _least_error(result: Result, path: str) -> float:
+    """Return the relative error of which no agreement between meshes clears a figure."""
+    case, roughness = result.case, 0.0
+    if path.startswith("states."):
+        pressure = result[path.partition(".walls.")[0]]["fluid_pressure_MPa"]
+        friction = max(wall.friction for wall in case.layout.walls)
+        roughness = min(friction * pressure / case.ring.material.hyperelastic.shear_modulus, 1)
+    refinement = case.solver.refinement
+    return max(LEAST_ERROR / refinement, ROUGH_ERROR * roughness) / refinement
+
+
 def _errors(results: list[Result], tolerance: float) -> dict[str, dict[str, Any]]:
     """Estimate the error of the last result's figures from how they have changed."""
     levels = [{path: value for path, value, _ in _figures(r.summary)} for r in results]
@@ -40,7 +53,7 @@ def _errors(results: list[Result], tolerance: float) -> dict[str, dict[str, Any]
         values = [level[path] for level in levels if path in level][-3:]
         changes = [after - before for before, after in pairwise(values)]
         error = max(SAFETY * abs(changes[-1]), abs(value - values[0])) if changes else abs(scale)
-        error = max(error, LEAST_ERROR * abs(scale) / results[-1].case.solver.refinement ** 2)
+        error = max(error, _least_error(results[-1], path) * abs(scale))
         if path.startswith("thermal"):
             scatters = results[-1].summary.get("scatter", {}).values()
             error = max([error, *(scatter.get("temperature_K", 0) for scatter in scatters)])

@@ -1,10 +1,13 @@
 """Deep extrusion, the remeshing that it needs, and the error bar on an answer."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from solver.support import INSTALL, ROOT, plates, pressurize
 
 import seal_fem as sf
+from seal_fem.accuracy import refined
 from seal_fem.fem.stepper import Stepper
 from seal_fem.fem.surface import overlapped
 from seal_fem.fem.tractions import Tractions
@@ -116,3 +119,14 @@ def test_a_surface_that_passes_through_itself_is_seen():
         radii = 1 + dimple * np.cos(angles)
         points = radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
         assert overlapped(points).any() == folded
+
+
+def test_meshes_that_agree_leave_a_doubt_where_friction_roughens_the_front():
+    case = ring_at(10, friction=0.3)
+    same = sf.solve(case)
+    accuracy = refined(case, "5 %", lambda finer: replace(same, case=finer))["accuracy"]
+    installed, pressed = (
+        accuracy["figures"][f"states.{name}.walls.counterface.peak_pressure_MPa"]["relative_error"]
+        for name in ("install", "pressurize")
+    )
+    assert (installed, pressed) == pytest.approx((0.02 / 2**2, 0.05 / 2))
