@@ -213,9 +213,8 @@ class RingModel:
             if wet is None:
                 return replace(state, sealed=False)
             guess = onward = rewetted(state, wet)
-            if still_balanced(state, onward):
-                return onward
-            if state.held:  # The next increment has a balance to find in any case.
+            # After a held state, the next increment has a balance to find in any case.
+            if state.held or still_balanced(state, onward):
                 return onward
             # Between two ends of the wet zone that each call for the other, either will do.
             close = state.passing or (wet != state.wet).sum() <= MAX_WAVERING

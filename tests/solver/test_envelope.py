@@ -30,13 +30,14 @@ def test_a_sample_of_random_designs_answers_with_balanced_forces(number):
 
 
 @pytest.mark.parametrize(
-    ("seed", "number"), [(2, 34), (2, 40), (2, 81), (5, 23), (5, 215), (8, 80)]
+    ("seed", "number", "moduli"),
+    [(2, 34, 1.5), (2, 40, 1.5), (2, 81, 1.5), (5, 23, 3), (5, 215, 1.4), (8, 80, 2)],
 )
-def test_strokes_finish_where_friction_passes_the_shear_modulus(seed, number):
+def test_strokes_finish_where_friction_passes_the_shear_modulus(seed, number, moduli):
     """Their surfaces stick, jump and crease at the fluid's front, and fluid gets behind one."""
     case = design(seed, number)
     pressure, friction = case.steps[1].pressure, case.gland.friction
-    assert friction * pressure > 1.4 * case.ring.material.hyperelastic.shear_modulus
+    assert friction * pressure > moduli * case.ring.material.hyperelastic.shear_modulus
     result = sf.solve(case)
     for end in ("outstroke", "instroke"):
         state = result[f"states.{end}"]

@@ -46,7 +46,8 @@ def cycle_cold(analysis: Analysis, step: Reciprocate | Oscillate | Pulse, name: 
 def cycle_hot(analysis: Analysis, step: CyclicStep, name: str, *, last: bool) -> None:
     """Let the settled cycle heat the ring; unless the step is the `last`, come to rest after it."""
     heated = analysis.case.ring.material.thermal is not None
-    _report_scatter(analysis, name, _couple(analysis, step, name) if heated else 0.0)
+    temperature_scatter = _couple(analysis, step, name) if heated else 0.0
+    _report_scatter(analysis, name, temperature_scatter)
     ends = [end + "-hot" * heated for end in step.state_names(name)]
     fatigue.assess(analysis, step, name, ends)
     cycle, stepper = analysis.cycle, analysis.stepper
